@@ -1,0 +1,1 @@
+"""Where each phoneme lies in its recording."""

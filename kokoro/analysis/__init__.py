@@ -1,0 +1,1 @@
+"""Diagnostics of a training run, and the report."""

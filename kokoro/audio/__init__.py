@@ -1,0 +1,1 @@
+"""Reading recordings and measuring them: mel, pitch and energy."""

@@ -1,0 +1,39 @@
+"""Failures that a user can cause and mend."""
+
+from pathlib import Path
+
+
+class KokoroError(Exception):
+    """A failure with its cause, naming the file or setting at fault, and the way to fix it."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)
+        self.cause = cause
+        self.fix = fix
+
+    def __str__(self) -> str:
+        return f"{self.cause}\nFix: {self.fix}"
+
+
+class SettingsError(KokoroError):
+    """A setting is unknown, of the wrong type or out of range."""
+
+
+class TextError(KokoroError):
+    """A text can't be spoken."""
+
+
+class AudioError(KokoroError):
+    """A recording can't be read or used."""
+
+
+class FormatError(KokoroError):
+    """A stored file is missing, damaged, foreign or from a newer release."""
+
+
+def check_version(path: Path, found: int, newest_known: int) -> None:
+    if found > newest_known:
+        raise FormatError(
+            f"{path} has format version {found}, and this release reads up to {newest_known}.",
+            "Upgrade kokoro-russian.",
+        )

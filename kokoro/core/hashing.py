@@ -1,0 +1,28 @@
+"""Stable hashes of files and values, the keys of every cache."""
+
+import hashlib
+import json
+from pathlib import Path, PurePath
+
+from pydantic import BaseModel
+
+KEY_LENGTH = 32  # hexadecimal digits: 128 bits
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:KEY_LENGTH]
+
+
+def hash_values(*values: object) -> str:
+    """Hash JSON values, paths and settings, the same on every machine and in every process."""
+    text = json.dumps(values, sort_keys=True, default=_plain)
+    return hashlib.sha256(text.encode()).hexdigest()[:KEY_LENGTH]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, PurePath):
+        return value.as_posix()
+    raise TypeError(f"can't hash a {type(value).__name__}")

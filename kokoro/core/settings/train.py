@@ -1,0 +1,7 @@
+"""Settings of training."""
+
+from kokoro.core.settings.base import Settings
+
+
+class TrainSettings(Settings):
+    """Training."""

@@ -1,0 +1,1 @@
+"""Measuring a voice against held-out recordings."""

@@ -1,0 +1,1 @@
+"""The hash-keyed feature store and its index."""

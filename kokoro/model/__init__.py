@@ -1,0 +1,1 @@
+"""The acoustic network: phonemes to durations, pitch and mel frames."""

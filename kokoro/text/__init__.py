@@ -1,0 +1,1 @@
+"""The Russian front end: normalisation, stress and phonemes."""

@@ -1,0 +1,1 @@
+"""Batches, losses, safeguards, checkpoints and the training loop."""

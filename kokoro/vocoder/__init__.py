@@ -1,0 +1,1 @@
+"""Mel frames and pitch to a waveform."""

@@ -1,0 +1,1 @@
+"""The saved voice, and speaking with it."""

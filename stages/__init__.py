@@ -1,0 +1,1 @@
+"""The DVC stages: each calls one command of the library."""
