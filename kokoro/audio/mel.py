@@ -1,0 +1,69 @@
+"""The one mel definition, HiFi-GAN's, and the frame energy that follows from it."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy import fft, sparse
+
+from kokoro.audio.io import Samples
+from kokoro.core.settings.audio import AudioSettings
+
+MEL_FLOOR = 1e-5
+_POWER_FLOOR = 1e-9
+_BLOCK = 128  # frames transformed at a time, few enough to stay in the processor's cache
+
+
+def log_mel(samples: Samples, settings: AudioSettings) -> NDArray[np.float32]:
+    """Return [len(samples) // hop_length, n_mels]; frame i is centred on sample (i + 0.5) * hop."""
+    hop = settings.hop_length
+    mel = np.empty((len(samples) // hop, settings.n_mels), dtype=np.float32)
+    if not len(mel):
+        return mel
+    padded = pad_for_frames(samples.astype(np.float32, copy=False), settings.n_fft, hop)
+    frames = sliding_window_view(padded, settings.n_fft)[::hop]
+    window, filters = _window(settings), _sparse_filters(settings)
+    for start in range(0, len(mel), _BLOCK):
+        spectrum = fft.rfft(frames[start : start + _BLOCK] * window)[:, : filters.shape[1]]
+        magnitude = np.sqrt(spectrum.real**2 + spectrum.imag**2 + _POWER_FLOOR)
+        mel[start : start + _BLOCK] = (filters @ magnitude.T).T
+    return np.log(np.maximum(mel, MEL_FLOOR))
+
+
+def log_energy(mel: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The log of each frame's L2 norm over the mel bands, so that sound above fmax is ignored."""
+    return np.asarray(0.5 * np.log(np.exp(2 * mel).sum(axis=1)), dtype=np.float32)
+
+
+def pad_for_frames(samples: Samples, frame_length: int, hop: int) -> Samples:
+    """Reflect both ends, so that uncentred frames of any length sit where the mel's frames do."""
+    extra = frame_length - hop
+    return np.pad(samples, (extra // 2, extra - extra // 2), mode="reflect")
+
+
+def mel_filters(settings: AudioSettings) -> NDArray[np.float32]:
+    """Triangles of unit area, [n_mels, n_fft // 2 + 1].
+
+    They equal librosa's, whose import would cost each worker as much as a hundred clips.
+    """
+    edges = np.array(settings.band_edges)[:, None]
+    low, peak, high = edges[:-2], edges[1:-1], edges[2:]
+    hertz = fft.rfftfreq(settings.n_fft, 1 / settings.sample_rate)
+    triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak))
+    return np.asarray(triangles.clip(min=0) * 2 / (high - low), dtype=np.float32)
+
+
+@cache
+def _sparse_filters(settings: AudioSettings) -> sparse.csr_array:
+    # Unlike a BLAS product, a sparse one gives the same bits with any number of threads.
+    filters = mel_filters(settings)
+    used_bins = np.flatnonzero(filters.any(axis=0))[-1] + 1
+    return sparse.csr_array(filters[:, :used_bins])
+
+
+@cache
+def _window(settings: AudioSettings) -> NDArray[np.float32]:
+    periodic_hann = np.hanning(settings.win_length + 1)[:-1]
+    extra = settings.n_fft - settings.win_length
+    return np.pad(periodic_hann, (extra // 2, extra - extra // 2)).astype(np.float32)

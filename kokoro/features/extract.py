@@ -1,0 +1,161 @@
+"""The extract_features stage: measure what is not stored yet, and write the index."""
+
+import logging
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from kokoro.alignment.table import read_alignments
+from kokoro.core.errors import KokoroError
+from kokoro.core.parallel import parallel_map
+from kokoro.core.profile import CorpusProfile
+from kokoro.core.progress import track
+from kokoro.core.settings.audio import AudioSettings, FeatureSettings
+from kokoro.core.settings.paths import PathSettings
+from kokoro.corpus.manifest import read_manifest
+from kokoro.features.cache import FeatureCache
+from kokoro.features.durations import frame_durations, loses_a_vowel
+from kokoro.features.index import write_index
+from kokoro.features.measure import Job, measure_and_save
+from kokoro.features.sources import aligned_clips, check_recordings, some_of
+from kokoro.features.statistics import StatisticsBuilder
+from kokoro.features.store import FeatureStore, feature_key
+from kokoro.text.symbols import PAUSES, SYMBOLS
+
+log = logging.getLogger(__name__)
+
+_CLIPS_PER_WORKER = 40  # a worker takes as long to start as the fast tracker needs for these
+
+
+@dataclass(frozen=True)
+class Extraction:
+    metrics: dict[str, int | float]
+    """Figures that depend on the inputs alone."""
+    computed: int
+    """Feature files made in this run."""
+    reused: int
+    shelved: int
+    """Files that this run took out of use."""
+
+
+def extract_features(
+    paths: PathSettings, audio: AudioSettings, features: FeatureSettings, jobs: int = 0
+) -> Extraction:
+    manifest = read_manifest(paths.manifest)
+    clips = aligned_clips(manifest, read_alignments(paths.alignments), paths.alignments)
+    unaligned = sorted(set(manifest.utterances["id"]) - set(clips["id"]))
+    if unaligned:
+        log.warning(
+            "No alignment for %s. If the aligner has not seen them, run `kokoro mfa-align`.",
+            some_of(unaligned),
+        )
+    check_recordings(clips, jobs)
+    clips["key"] = [feature_key(digest, audio, features) for digest in clips["audio_hash"]]
+    wanted = {
+        clip.key: Job(clip.key, Path(clip.audio), clip.audio_hash) for clip in clips.itertuples()
+    }
+
+    cache = FeatureCache(paths)
+    with cache.locked():
+        stored = track(wanted.values(), "Checking stored features", len(wanted))
+        to_do = [job for job in stored if not cache.has(job.key)]
+        unusable = _measure_all(to_do, cache.store, audio, features, jobs)
+        rows, left_out, builder = _index_clips(clips, unusable, cache.store, audio)
+        _check_losses(rows, left_out, features)
+        profile = CorpusProfile(
+            symbols=list(SYMBOLS),
+            pauses=[symbol for symbol in SYMBOLS if symbol in PAUSES],
+            audio=audio,
+            text=manifest.text,
+            lexicon=manifest.lexicon,
+            statistics=builder.build(rows["speaker"]),
+        )
+        # The old index stays whole and true until this point, whenever a run is interrupted.
+        write_index(paths.features, rows, profile, left_out)
+        shelved = cache.keep_only(set(rows["key"]))
+
+    _warn_about_doubtful_clips(rows)
+    frames = int(rows["frames"].sum())
+    metrics = {
+        "utterances": len(rows),
+        "frames": frames,
+        "hours": frames / audio.frame_rate / 3600,
+        "trimmed_share": max(1 - frames / audio.frame_rate / float(rows["seconds"].sum()), 0.0),
+        "voiced_share": int(rows["voiced_frames"].sum()) / frames,
+        "suspect": int(rows["suspect"].sum()),
+        "unaligned": len(unaligned),
+        "left_out": len(left_out),
+    }
+    return Extraction(metrics, len(to_do) - len(unusable), len(wanted) - len(to_do), shelved)
+
+
+def _measure_all(
+    to_do: list[Job],
+    store: FeatureStore,
+    audio: AudioSettings,
+    features: FeatureSettings,
+    jobs: int,
+) -> dict[str, str]:
+    """Fill the store, and return why some recordings could not be measured, by key."""
+    if not to_do:
+        return {}
+    work = partial(measure_and_save, store=store, audio=audio, features=features)
+    per_worker = 1 if features.pitch_tracker == "pyin" else _CLIPS_PER_WORKER
+    results = track(parallel_map(work, to_do, jobs, per_worker), "Extracting features", len(to_do))
+    return {job.key: problem for job, problem in zip(to_do, results, strict=True) if problem}
+
+
+def _index_clips(
+    clips: pd.DataFrame, unusable: dict[str, str], store: FeatureStore, audio: AudioSettings
+) -> tuple[pd.DataFrame, dict[str, str], StatisticsBuilder]:
+    """Return the index's rows, why the other clips are left out, and the training statistics."""
+    rows, left_out, builder = [], {}, StatisticsBuilder()
+    for clip in track(clips.to_dict("records"), "Indexing", len(clips)):
+        if clip["key"] in unusable:
+            left_out[clip["id"]] = unusable[clip["key"]]
+            continue
+        stored = store.load(clip["key"])
+        frames = len(stored.mel)
+        timing = clip["phonemes"], clip["ends"], stored.offset
+        durations = frame_durations(*timing, frames, audio.frame_rate)
+        if durations is None:
+            left_out[clip["id"]] = f"Its text has more phones than its {frames} frames of sound."
+            continue
+        if clip["split"] == "train":
+            builder.add(stored, clip["speaker"])
+        cut = loses_a_vowel(*timing, frames / audio.frame_rate)
+        rows.append(
+            clip
+            | {"durations": durations, "frames": frames, "offset": stored.offset, "cut": cut}
+            | {"suspect": clip["suspect"] or cut, "voiced_frames": int(stored.voiced.sum())}
+        )
+    return pd.DataFrame(rows), left_out, builder
+
+
+def _check_losses(rows: pd.DataFrame, left_out: dict[str, str], features: FeatureSettings) -> None:
+    for name, reason in left_out.items():
+        log.warning("Left out %s: %s", name, reason)
+    total = len(rows) + len(left_out)
+    if len(left_out) / total > features.max_lost:
+        raise KokoroError(
+            f"{len(left_out)} of {total} aligned clips were left out: {some_of(list(left_out))}.",
+            "Mend what the warnings above name, or raise features.max_lost.",
+        )
+    if rows.empty or not (rows["split"] == "train").any():
+        raise KokoroError(
+            "No clip of the training split has both an alignment and features.",
+            "Mend the clips that this stage and `kokoro mfa-align` left out.",
+        )
+
+
+def _warn_about_doubtful_clips(rows: pd.DataFrame) -> None:
+    if cut := list(rows["id"][rows["cut"]]):
+        log.warning(
+            "A vowel is aligned to trimmed silence in %s; marked as suspect. "
+            "If that is quiet speech, raise features.trim_db.",
+            some_of(cut),
+        )
+    if voiceless := list(rows["id"][rows["voiced_frames"] == 0]):
+        log.warning("No voiced frame in %s: whisper or noise?", some_of(voiceless))

@@ -1,0 +1,60 @@
+"""The table that joins each clip's tokens and durations to its feature file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from pydantic import ValidationError
+
+from kokoro.core.errors import FormatError
+from kokoro.core.profile import CorpusProfile
+from kokoro.core.tables import TableFormat
+
+INDEX_NAME = "index.parquet"
+COLUMNS = (
+    *("id", "key", "audio", "speaker", "split", "text"),
+    *("phonemes", "durations", "frames", "offset", "score", "suspect"),
+)
+
+_FORMAT = TableFormat("feature index", version=1, command="kokoro extract-features")
+
+
+@dataclass(frozen=True)
+class FeatureIndex:
+    """All that training needs besides the feature files."""
+
+    folder: Path
+    profile: CorpusProfile
+    clips: pd.DataFrame
+    """One row a clip, with COLUMNS. `key` names the feature file; `durations` gives each token of
+    `phonemes` its frames and adds up to `frames`; `offset` is the seconds trimmed from the start.
+    """
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Why an aligned clip has no row, by id."""
+
+
+def write_index(
+    folder: Path,
+    clips: pd.DataFrame,
+    profile: CorpusProfile,
+    left_out: Mapping[str, str] | None = None,
+) -> None:
+    rows = clips[list(COLUMNS)].astype({"score": "float64", "suspect": "bool"})
+    details = {"profile": profile.model_dump(mode="json"), "left_out": dict(left_out or {})}
+    _FORMAT.write(folder / INDEX_NAME, rows, details)
+
+
+def read_index(folder: Path) -> FeatureIndex:
+    path = folder / INDEX_NAME
+    clips, details = _FORMAT.read(path)
+    try:
+        profile = CorpusProfile.model_validate(details["profile"])
+        for column in ("phonemes", "durations"):
+            clips[column] = [values.tolist() for values in clips[column]]
+        return FeatureIndex(folder, profile, clips, details["left_out"])
+    except (KeyError, ValidationError) as error:
+        raise FormatError(
+            f"{path} is not an index that this release can use: {error}",
+            "Run `kokoro extract-features` to write it again.",
+        ) from error

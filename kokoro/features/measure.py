@@ -1,0 +1,43 @@
+"""Measuring one recording. Workers import only this module, so it stays clear of pandas."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kokoro.audio.mel import log_energy, log_mel
+from kokoro.audio.pitch import track_pitch
+from kokoro.audio.prepare import load_prepared
+from kokoro.core.errors import AudioError, KokoroError
+from kokoro.core.hashing import hash_file
+from kokoro.core.settings.audio import AudioSettings, FeatureSettings
+from kokoro.features.store import ClipFeatures, FeatureStore
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str
+    path: Path
+    audio_hash: str
+
+
+def measure(path: Path, audio: AudioSettings, features: FeatureSettings) -> ClipFeatures:
+    samples, offset = load_prepared(path, audio, features)
+    mel = log_mel(samples, audio)
+    return ClipFeatures(mel, track_pitch(samples, audio, features), log_energy(mel), offset)
+
+
+def measure_and_save(
+    job: Job, store: FeatureStore, audio: AudioSettings, features: FeatureSettings
+) -> str | None:
+    """Return why the recording can't be used, or None once its features are stored."""
+    try:
+        measured = measure(job.path, audio, features)
+    except AudioError as error:
+        return error.cause
+    # Features stored under another recording's key would be trusted for ever.
+    if hash_file(job.path) != job.audio_hash:
+        raise KokoroError(
+            f"{job.path} changed while its features were being extracted.",
+            "Run `dvc repro`, or the stages from `kokoro validate-corpus` on.",
+        )
+    store.save(job.key, measured)
+    return None
