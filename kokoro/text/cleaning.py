@@ -1,0 +1,121 @@
+"""Bringing the many ways to type a text down to one."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+from kokoro.text.words import LETTERS, VOWEL_LETTERS
+
+PlusSide = Literal["before", "after"]
+ACUTE = "\u0301"
+
+_SAME_AS = {
+    variant: plain
+    for plain, variants in {
+        "-": "‐‑﹣－⁃",
+        "–": "‒",
+        "—": "―⸺⸻─━",
+        '"': "“”„‟‹›〝〞＂❝❞",
+        "'": "’‘‚‛ʼ`",
+        ACUTE: "´ˊ",
+        "/": "⁄∕",
+        "?!": "‽",
+        ".": "。",
+        ",": "、",
+        "е": "ѣ",
+        "ф": "ѳ",
+        "и": "ѵ",
+        "i": "і",
+        "I": "І",
+        "и" + ACUTE: "ѝ",
+        "е" + ACUTE: "ѐ",
+        "ss": "ß",
+        "ae": "æ",
+        "oe": "œ",
+        "o": "øØ",
+        "l": "łŁ",
+        "d": "đĐ",
+        "": "\u0300",  # a secondary stress
+    }.items()
+    for variant in variants
+}
+_KEPT = frozenset("№…²³¼½¾⅓⅔⅛")  # NFKC would turn these into other words and numbers
+_LATIN_TWINS, _RUSSIAN_TWINS = "aceopxykABCEHKMOPTXYë", "асеорхукАВСЕНКМОРТХУё"
+_TO_RUSSIAN = str.maketrans(_LATIN_TWINS, _RUSSIAN_TWINS)
+_TO_LATIN = str.maketrans(_RUSSIAN_TWINS, _LATIN_TWINS)
+
+_VOWEL = f"[{VOWEL_LETTERS}]"
+_PLUS = {
+    "before": re.compile(rf"(?<![\d+A-Za-z])\+({_VOWEL})"),
+    "after": re.compile(rf"({_VOWEL})\+(?![\d+])"),
+}
+
+
+def clean(text: str, plus_side: PlusSide = "before") -> str:
+    """Unify letters, spaces, dashes and quotes. Every stress mark becomes U+0301."""
+    text = "".join(map(_plain, unicodedata.normalize("NFC", text)))
+    text = unicodedata.normalize("NFC", text)  # an invisible character may have split a й
+    text = re.sub(rf"(?:[^\W\d_]|[+{ACUTE}])+", lambda word: _one_alphabet(word[0]), text)
+    text = re.sub(rf"(?<!{_VOWEL}){ACUTE}+|[\u0300\u0302-\u036f]", "", text)
+    text = _PLUS[plus_side].sub(rf"\1{ACUTE}", text)
+    # A + that can only be read the other way round is still a stress mark.
+    other = _PLUS["after" if plus_side == "before" else "before"]
+    text = other.sub(rf"\1{ACUTE}", text)
+    text = re.sub(f"{ACUTE}+", ACUTE, text)
+    text = re.sub(rf"(?<=[{LETTERS}])'(?=[еёюя])", "ъ", text)
+    text = re.sub(rf"(?<=[{LETTERS}])'(?=[{LETTERS}])", "", text)
+    text = re.sub(r"\.{3,}|\.(?: \.){2,}", "…", " ".join(text.split()))
+    text = re.sub(r"-{2,}|(?<!\S)[-−](?!\S)(?! \d)|(?<!\d )(?<!\S)[-−](?!\S)", "—", text)
+    text = re.sub(rf"(?<=[{LETTERS}{ACUTE}])[–−](?=[{LETTERS}])", "-", text)
+    return re.sub(r"(?<!\d)–|–(?!\d)", _dash, text)
+
+
+def find_plus_side(texts: Iterable[str]) -> PlusSide:
+    """Tell on which side of the vowel a corpus puts its +, from the marks that show it."""
+    before = after = 0
+    for text in texts:
+        if "+" in text:
+            text = unicodedata.normalize("NFC", text)
+            before += len(_PLUS["before"].findall(text))
+            after += len(_PLUS["after"].findall(text))
+    return "after" if after > before else "before"
+
+
+def _dash(dash: re.Match[str]) -> str:
+    """An en dash is a minus sign if it touches only the number after it."""
+    return "-" if re.match(r"\d", dash.string[dash.end() : dash.end() + 1]) else "—"
+
+
+@lru_cache(maxsize=4096)
+def _plain(character: str) -> str:
+    if character in _SAME_AS:
+        return _SAME_AS[character]
+    if character.isspace():
+        return " "
+    category = unicodedata.category(character)
+    if category == "Nd":
+        return str(unicodedata.digit(character))
+    if category in ("Cf", "Cc", "Me") or "\ufe00" <= character <= "\ufe0f":
+        return ""
+    if character in _KEPT or (category == "So" and character not in "℃℉"):
+        return character
+    plain = unicodedata.normalize("NFKC", character)
+    return plain if plain == character else "".join(map(_plain, plain))
+
+
+def _one_alphabet(word: str) -> str:
+    """Repair a word typed partly in look-alike letters, and take accents off Latin ones."""
+    if not re.search("[A-Za-zÀ-ɏḀ-ỿ]", word):
+        return word
+    apart = re.sub("[À-êì-ɏḀ-ỿ]", lambda letter: unicodedata.normalize("NFD", letter[0]), word)
+    russian = len(re.findall(f"[{LETTERS}]", word))
+    latin = len(re.findall("[A-Za-zë]", apart))
+    as_russian, as_latin = apart.translate(_TO_RUSSIAN), apart.translate(_TO_LATIN)
+    if russian and not re.search("[A-Za-z]", as_russian):
+        is_numeral = re.fullmatch("[IVXХ]+", word) is not None
+        return as_latin if is_numeral else as_russian
+    if russian > latin:
+        return re.sub(rf"(?<=[{LETTERS}])i(?=[{LETTERS}])", "и", apart)  # the old spelling
+    return (apart if re.search(f"[{LETTERS}]", as_latin) else as_latin).replace("ë", "e")

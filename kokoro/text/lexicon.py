@@ -1,0 +1,103 @@
+"""The user's own stresses and spellings."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from kokoro.core.errors import KokoroError
+from kokoro.core.settings.text import TextSettings
+from kokoro.text.cleaning import ACUTE, clean, find_plus_side
+from kokoro.text.decoding import read_text_file
+from kokoro.text.words import LETTERS, WORD, any_of, in_case_of, unmarked, vowel_positions
+
+MAX_LINE = 300
+
+_FORMAT = "Write a word with + before its stressed vowel (звон+ит), or `written = spoken`."
+_SEPARATOR = re.compile(r"\s*[=\t|;,]\s*")
+_RUSSIAN_WORD = re.compile("[а-яё]+(?:-[а-яё]+)*")
+
+
+def read_lexicon(path: Path) -> dict[str, str]:
+    """Map written forms to spoken ones, which have + before their stressed vowels."""
+    if path == TextSettings().lexicon and not path.exists():
+        return {}
+    if not path.is_file():
+        raise KokoroError(f"There is no lexicon file at {path}.", "Correct text.lexicon.")
+    lines = [re.sub(r"(^|\s)#.*", "", line) for line in read_text_file(path)[0].split("\n")]
+    plus_side = find_plus_side(lines)
+    entries: dict[str, str] = {}
+    first_line: dict[str, int] = {}
+    for number, line in enumerate(lines, 1):
+        where = f"{path}, line {number},"
+        if len(line) > MAX_LINE:
+            raise KokoroError(f"{where} is longer than {MAX_LINE} characters.", _FORMAT)
+        cells = [clean(cell, plus_side).strip('" ') for cell in _SEPARATOR.split(line)]
+        if not (cells := [cell for cell in cells if cell]):
+            continue
+        written, spoken = _entry(cells, where, is_pair="=" in line)
+        if entries.setdefault(written, spoken) != spoken:
+            raise KokoroError(
+                f"{where} reads «{written}» differently from line {first_line[written]}.",
+                "Keep one of them, and mark the other reading in the text itself.",
+            )
+        first_line.setdefault(written, number)
+    # Most texts print е for ё.
+    return {written.replace("ё", "е"): spoken for written, spoken in entries.items()} | entries
+
+
+def _entry(cells: list[str], where: str, is_pair: bool) -> tuple[str, str]:
+    if len(cells) > 2 or (is_pair and len(cells) == 1):
+        raise KokoroError(f"{where} should hold one word or one pair.", _FORMAT)
+    if len(cells) == 2 and ACUTE in cells[0] and not is_pair:
+        raise KokoroError(f"{where} seems to list two words.", "Give each a line of its own.")
+    written = cells[0].replace(ACUTE, "")
+    spoken = re.sub(f"(.){ACUTE}", r"+\1", cells[-1]).lower()
+    if not all(WORD.fullmatch(word) and "+" not in unmarked(word) for word in spoken.split()):
+        raise KokoroError(f"{where} has «{cells[-1]}», which is not Russian words.", _FORMAT)
+    if len(cells) == 1 and not re.search("[+ё]", spoken) and len(vowel_positions(spoken)) != 1:
+        raise KokoroError(f"{where} marks no stress in «{written}».", _FORMAT)
+    return (written if written.isupper() else written.lower()), spoken
+
+
+class Lexicon:
+    """Finds entries in a text. One written in capitals matches only capitals."""
+
+    def __init__(self, entries: Mapping[str, str]) -> None:
+        self._words = {
+            written: spoken
+            for written, spoken in entries.items()
+            if _RUSSIAN_WORD.fullmatch(written) and WORD.fullmatch(spoken)
+        }
+        self._others = {key: value for key, value in entries.items() if key not in self._words}
+
+    def rewrite(self, text: str) -> str:
+        """Replace phrases, abbreviations and foreign words in a cleaned text."""
+        found = dict(self._others_in(text))
+        if not found:
+            return text
+
+        def replace(match: re.Match[str]) -> str:
+            spoken = found.get(match[0]) or found.get(match[0].lower())
+            if spoken is None:
+                return match[0]
+            full_stop = "." if match[0].endswith(".") and match.end() == len(text) else ""
+            return re.sub(r"\+(.)", rf"\1{ACUTE}", spoken) + full_stop
+
+        edge = rf"[^\W_]|{ACUTE}"
+        return re.sub(rf"(?<![^\W_])(?<!{ACUTE})(?i:{any_of(found)})(?!{edge})", replace, text)
+
+    def reading(self, word: str) -> str:
+        """A normalised word as the lexicon has it. Marks in the text come first."""
+        if spoken := self._words.get(word.lower()):
+            return in_case_of(word, spoken)
+        return "-".join(map(self.reading, word.split("-"))) if "-" in word else word
+
+    def relevant(self, text: str, normalized: str) -> dict[str, str]:
+        """The entries that can affect a cleaned text, given what it was normalised to."""
+        words = WORD.findall(normalized.lower()) + re.findall(f"[{LETTERS}]+", normalized.lower())
+        found = {word: self._words[word] for word in words if word in self._words}
+        return found | dict(self._others_in(text))
+
+    def _others_in(self, text: str) -> Iterator[tuple[str, str]]:
+        lower = text.lower()
+        return (entry for entry in self._others.items() if entry[0] in lower or entry[0] in text)

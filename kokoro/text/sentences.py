@@ -1,0 +1,85 @@
+"""Cutting a long text into pieces that a voice can speak one at a time."""
+
+import re
+from collections.abc import Iterator
+
+from kokoro.text.words import word_set
+
+MAX_PIECE = 300
+"""Characters in a piece, not counting punctuation that has no word to go with."""
+
+_SPOKEN = re.compile(r"[^\W_]")
+_BREAK = re.compile(r"[.!?…][\"'»”’)\]]{0,3}\s+|\n[^\S\n]*\n|\n(?=[^\S\n]{0,20}[—–-]\s)")
+_NEXT = re.compile(r"[\s\"'«„“(\[—–+-]{0,20}(.?)", re.DOTALL)
+_LAST_WORD = re.compile(r"[^\W\d_]+$")
+_BEFORE_A_NAME = word_set(
+    "ул пр просп пер пл наб бул им проф акад доц тов гр св ст пос дер обл оз см ср напр рис табл "
+    "стр гл кв корп тел англ лат нем фр mr mrs ms dr st"
+)
+_ALSO_WORDS = word_set("им нем рис тел пер")
+_WEAKER_BREAKS = tuple(
+    re.compile(pattern)
+    for pattern in (r"[;:]\s|\s(?=[—–]\s)", r",\s", r"(?<=[^\W\d]{4})\s(?=\D)", r"\s", r"\W")
+)
+
+
+def split_sentences(text: str) -> Iterator[str]:
+    """Yield the sentences in order; a long one is cut at its strongest inner break.
+
+    Punctuation with no word of its own joins the piece before it, as far as there is room.
+    """
+    held = ""
+    for sentence in _sentences(text):
+        for piece in _bounded(" ".join(sentence.split())):
+            if not _SPOKEN.search(piece):
+                if held and len(held) + len(piece) < MAX_PIECE:
+                    held = f"{held} {piece}"
+                continue
+            if held:
+                yield held
+            held = piece
+    if held:
+        yield held
+
+
+def _sentences(text: str) -> Iterator[str]:
+    start = 0
+    for gap in _BREAK.finditer(text):
+        if _ends_sentence(text, gap):
+            yield text[start : gap.end()]
+            start = gap.end()
+    yield text[start:]
+
+
+def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
+    if gap[0].startswith("\n") or gap[0].count("\n") > 1:
+        return True
+    following = _NEXT.match(text, gap.end())
+    letter = following[1] if following else ""
+    if letter.islower():
+        return False
+    before = text[max(0, gap.start() - 12) : gap.start()]
+    word = _LAST_WORD.search(before)
+    if not word or not gap[0].startswith(".") or not gap[0][1].isspace():
+        return True
+    if re.search(r"(?:т\. ?[дп]|н\. ?э|\d ?г)$", before):
+        return not letter.isdigit()
+    if len(word[0]) == 1:  # an initial, or г. before a town
+        return word[0] == "я"
+    if word[0] in _ALSO_WORDS - {"им"}:
+        return not letter.isdigit() and letter != "("
+    return word[0].lower() not in _BEFORE_A_NAME
+
+
+def _bounded(sentence: str) -> Iterator[str]:
+    start = 0
+    while len(sentence) - start > MAX_PIECE:
+        end = start + MAX_PIECE
+        for pattern in _WEAKER_BREAKS:
+            if cuts := [cut.end() for cut in pattern.finditer(sentence, start + 60, end)]:
+                end = cuts[-1]
+                break
+        yield sentence[start:end].strip()
+        start = end
+    if rest := sentence[start:].strip():
+        yield rest

@@ -1,0 +1,54 @@
+"""The tokens that the front end writes and a voice reads.
+
+Symbols stay distinct under NFKC, but not unchanged: it turns the ʲ of a soft consonant into j.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from kokoro.core.errors import TextError
+
+PAD = "<pad>"
+START, END, BOUNDARY = "^", "$", "_"
+PUNCTUATION = (",", ".", "?", "!", "…", "—")
+STRESS, SOFT = "ˈ", "ʲ"
+
+_STRESSED = tuple(STRESS + vowel for vowel in "aeiouɨ")
+_UNSTRESSED = tuple("ɐəɪɨʊeo")
+_PAIRED = tuple(hard + softness for hard in "pbtdkɡfvszxmnlr" for softness in ("", SOFT))
+_UNPAIRED = ("ʂ", "ʐ", "ts", "tɕ", "ɕː", "j")
+
+PAUSES = frozenset((START, END, BOUNDARY, *PUNCTUATION))
+STRESSED_VOWELS = frozenset(_STRESSED)
+VOWELS = frozenset(_STRESSED + _UNSTRESSED)
+PHONES = frozenset(_STRESSED + _UNSTRESSED + _PAIRED + _UNPAIRED)
+
+SYMBOLS: tuple[str, ...] = (
+    *(PAD, START, END, BOUNDARY),
+    *(PUNCTUATION + _STRESSED + _UNSTRESSED + _PAIRED + _UNPAIRED),
+)
+"""A token's id is its position. Add new symbols at the end."""
+
+_IDS = {symbol: position for position, symbol in enumerate(SYMBOLS) if symbol != PAD}
+
+
+def symbol_ids(phonemes: Iterable[str]) -> list[int]:
+    """Number the tokens. No token is ever skipped or given the id of padding."""
+    try:
+        return [_IDS[token] for token in phonemes]
+    except KeyError as error:
+        raise TextError(
+            f"{error.args[0]!r} is not a symbol of the front end.",
+            "Use the tokens that `kokoro phonemize` prints.",
+        ) from None
+
+
+def word_spans(phonemes: Sequence[str]) -> list[tuple[int, int]]:
+    """The half-open range of each word: a maximal run of tokens that aren't pauses."""
+    spans, start = [], 0
+    for is_pause, run in groupby(phonemes, PAUSES.__contains__):
+        end = start + sum(1 for _ in run)
+        if not is_pause:
+            spans.append((start, end))
+        start = end
+    return spans
