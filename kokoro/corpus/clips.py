@@ -1,0 +1,137 @@
+"""Finding the recording that each row names."""
+
+import logging
+import posixpath
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from kokoro.core.errors import KokoroError
+from kokoro.corpus import ids
+from kokoro.corpus.rows import Problem
+
+log = logging.getLogger(__name__)
+
+
+class ClipIndex:
+    """The audio files of a corpus, by every id that could mean them.
+
+    `wavs/day 1/a.wav` is `a` below the root `wavs/day 1`, and `day 1/a` below the root `wavs`.
+    """
+
+    def __init__(self, folder: Path, files: Sequence[str], home: str, only: Path | None) -> None:
+        """`home` is the metadata's folder, and `only` the one to look in, both within `folder`."""
+        self.folder, self.home = folder, home
+        self.paths = [path for path in files if ids.split_suffix(path)[1]]
+        self._prefixes = [f"{place.as_posix()}/" for place in (folder.absolute(), folder.resolve())]
+        self._only = None if only is None else self._within(only.expanduser().as_posix())
+        if self._only not in (None, "."):
+            inside = f"{self._only}/"
+            self.paths = [path for path in self.paths if path.startswith(inside)]
+            if not self.paths:
+                raise KokoroError(
+                    f"corpus.audio_dir is {only}, but {folder} has no such folder with audio.",
+                    "Give its path from the corpus folder. Link it there if it lies elsewhere.",
+                )
+        self._files: dict[str, dict[str, list[str]]] = {}
+        for path in self.paths:
+            parts = ids.split_suffix(path)[0].split("/")
+            for cut in range(len(parts)):
+                roots = self._files.setdefault(ids.fold("/".join(parts[cut:])), {})
+                roots.setdefault("/".join(parts[:cut]), []).append(path)
+
+    def id_of(self, listed: str) -> str:
+        return ids.clip_id(self._within(listed))
+
+    def has(self, listed: str) -> bool:
+        return bool(listed) and bool(self._places(listed))
+
+    def find(self, names: Sequence[str]) -> list[str | Problem]:
+        """For each name, the path of its file from the corpus folder, or why there is none."""
+        places = {name: self._places(name) for name in names}
+        chosen: dict[str, list[str]] = {}
+        for root, held in self._choose_roots(places):
+            chosen |= {name: places[name][root] for name in held}
+        unpadded = {key.lstrip("0"): key for key in self._files if key.startswith("0")}
+        return [
+            _pick(name, chosen[name]) if name in chosen else self._missing(name, unpadded)
+            for name in names
+        ]
+
+    def _within(self, listed: str) -> str:
+        """The name as a path. One that is absolute or climbs is taken from the corpus folder."""
+        path = ids.as_path(listed)
+        if path.startswith("../"):
+            return posixpath.normpath(posixpath.join(self.home, path))
+        for prefix in self._prefixes:
+            if path.startswith(prefix):
+                return path.removeprefix(prefix)
+        return path
+
+    def _places(self, listed: str) -> dict[str, list[str]]:
+        path = self._within(listed)
+        as_written = self._files.get(ids.fold(ids.split_suffix(path)[0]))
+        return as_written or self._files.get(ids.fold(ids.clip_id(path)), {})
+
+    def _choose_roots(
+        self, places: dict[str, dict[str, list[str]]]
+    ) -> Iterable[tuple[str, set[str]]]:
+        """The fullest folders that don't compete: parts of a corpus add up, copies don't mix."""
+        held: dict[str, set[str]] = defaultdict(set)
+        for name, roots in places.items():
+            for root in roots:
+                held[root].add(name)
+        usual = [posixpath.join(self.home, name).strip("/") for name in (*ids.USUAL_FOLDERS, "")]
+        usual = [ids.fold(root) for root in (self._only or usual[0], *usual)]
+
+        def rank(root: str) -> tuple[int, int, str]:
+            if ids.fold(root) in usual:
+                return -2 * len(held[root]), usual.index(ids.fold(root)), root
+            return -len(held[root]), len(usual), root
+
+        root_of: dict[str, str] = {}
+        taken: set[str] = set()
+        for root in sorted(held, key=rank):
+            files = {path for name in held[root] for path in places[name][root]}
+            if shared := sorted(held[root] & root_of.keys()):
+                first = root_of[shared[0]]
+                clash = f"Both {self.folder / first} and {self.folder / root} hold {shared[0]}"
+                if ids.fold(first) not in usual and 2 * len(shared) > len(held[first]):
+                    raise KokoroError(
+                        f"{clash}, among {len(shared)} listed clips that they share.",
+                        f"Pick one with corpus.audio_dir, as in -S corpus.audio_dir={first}, "
+                        "or start each id with its subfolder.",
+                    )
+                log.warning("%s. The first is used; corpus.audio_dir picks another.", clash)
+            elif not files & taken:
+                root_of |= dict.fromkeys(held[root], root)
+                taken |= files
+                yield root, held[root]
+
+    def _missing(self, listed: str, unpadded: dict[str, str]) -> Problem:
+        name = self.id_of(listed)
+        fix = "Add the recording, correct the id, or remove the row."
+        if padded := unpadded.get(ids.fold(name)):
+            fix = f"Write the id as {padded}: a spreadsheet may have dropped its zeros."
+        elif elsewhere := next(iter(self._places(listed).values()), None):
+            fix = f"If {elsewhere[0]} is this recording, move it beside the others."
+        return Problem("missing clip", f"there is no audio file for {name} in {self.folder}", fix)
+
+
+def _pick(listed: str, paths: list[str]) -> str | Problem:
+    """Among files whose names differ only in format, case or Unicode form, the nearest."""
+    if len(paths) == 1:
+        return paths[0]
+    stem, suffix = ids.split_suffix(posixpath.basename(ids.as_path(listed)))
+
+    def distance(path: str) -> tuple[bool, bool, bool, int]:
+        its_stem, its_suffix = ids.split_suffix(posixpath.basename(path))
+        same_letters = unicodedata.normalize("NFC", its_stem) == unicodedata.normalize("NFC", stem)
+        order = ids.AUDIO_SUFFIXES.index(its_suffix)
+        return not same_letters, its_stem != stem, its_suffix != suffix, order
+
+    best, second = sorted(paths, key=distance)[:2]
+    if distance(best) == distance(second):
+        return Problem("ambiguous clip", f"both {best} and {second} fit", "Rename one of them.")
+    return best

@@ -1,0 +1,123 @@
+"""Telling what each column of a metadata file holds, from its header or from its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from kokoro.core.settings.corpus import Role
+from kokoro.corpus.cells import IN_PROSE, IsClip, Record
+from kokoro.corpus.ids import fold
+
+_HEADINGS = {  # in the order of trial: speaker_id is a speaker, and audio_text a text
+    "speaker": "speaker|speakers|spk|voice|client|диктор|диктора|спикер|голос|говорящий",
+    "normalized": "normalized|normalised|norm|нормализованный",
+    "text": "text|transcript|transcription|sentence|phrase|текст|транскрипция|расшифровка|фраза",
+    "id": "id|file|filename|filepath|path|audio|wav|clip|name|utt|файл|файла|имя|аудио|запись",
+}
+_WORD = re.compile(r"[^\W\d_]+")
+_RUSSIAN = re.compile("[а-яё]", re.IGNORECASE)
+_MEASURE = re.compile(r"-?\d+([.,:]\d+)+")
+_NAME = re.compile(r"[^\s,!?…]+( [^\s,!?…]+){0,2}(?<!\w\w\.)")
+_FEW_ROWS = 10
+
+
+def is_header(values: Sequence[str]) -> bool:
+    """Whether the cells are headings: one by itself, or those of both id and text in a phrase."""
+    filled = [value for value in values if value]
+    if len(filled) < 2 or any(len(_WORD.findall(value)) > 4 for value in filled):
+        return False
+    kinds = set(map(_kind_of_heading, filled))
+    if "id" in kinds and kinds & {"text", "normalized"}:
+        return not any(character.isdigit() for character in filled[0])
+    return any(re.fullmatch(_HEADINGS[kind], fold(v)) for kind in ("id", "text") for v in filled)
+
+
+def count_columns(records: Sequence[Record], delimiter: str) -> int:
+    """The number of columns, not counting the pieces of an unquoted text with commas in it."""
+    rows = [record.cells for record in records if len(record.cells) > 1]
+    if not rows:
+        return 2
+    if delimiter not in IN_PROSE:
+        counts = Counter(map(len, rows))
+        return max(sorted(counts), key=counts.__getitem__)
+
+    def spaced(column: int) -> bool:
+        cells = [row[column] for row in rows if len(row) > column]
+        return 2 * sum(cell.raw.startswith(" ") for cell in cells) > len(cells)
+
+    width = 2
+    while sum(len(row) > width for row in rows) >= 0.9 * len(rows):
+        after_words = any(_RUSSIAN.search(row[width - 1].value) for row in rows if len(row) > width)
+        if after_words and spaced(width) and not spaced(1):
+            break
+        width += 1
+    return width
+
+
+def find_roles(
+    columns: Sequence[Sequence[str]], header: Sequence[str] | None, is_clip: IsClip
+) -> list[Role] | None:
+    """A role for each column, given as its non-empty cells. None if they can't be told apart."""
+    kinds = [_kind_of_heading(heading) for heading in header or [""] * len(columns)]
+    filled = [index for index, cells in enumerate(columns) if cells]
+    roles: list[Role] = ["skip"] * len(columns)
+    clips = max(
+        filled or [0], key=lambda index: (sum(map(is_clip, columns[index])), kinds[index] == "id")
+    )
+    roles[clips] = "id"
+    others = [index for index in filled if index != clips]
+
+    def headed(kind: str) -> list[int]:
+        return [index for index in others if kinds[index] == kind]
+
+    if not others:  # every text is empty, and each row will be rejected for that
+        roles[1 if clips == 0 else 0] = "text"
+        return roles
+    if texts := headed("text") + headed("normalized"):
+        speakers = headed("speaker")[:1]
+    elif len(others) == 1:
+        texts, speakers = others, []
+    else:
+        others = [i for i in others if not all(map(_MEASURE.fullmatch, columns[i]))]
+        speakers = headed("speaker")[:1] or [i for i in others if _are_speakers(columns[i])]
+        if speakers == others:  # one-word texts that repeat look like names too
+            speakers = [i for i in others if not any(map(_RUSSIAN.search, columns[i]))]
+        texts = [index for index in others if index not in speakers]
+
+    if len(texts) == 2 and (headed("normalized") or _are_versions(*(columns[i] for i in texts))):
+        roles[texts.pop(0)] = "raw"
+    if len(texts) != 1 or len(speakers) > 1:
+        return None
+    roles[texts[0]] = "text"
+    for index in speakers:
+        roles[index] = "speaker"
+    return roles
+
+
+def _kind_of_heading(heading: str) -> str | None:
+    words = set(_WORD.findall(fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", heading))))
+    return next((kind for kind, names in _HEADINGS.items() if words & set(names.split("|"))), None)
+
+
+def _are_speakers(cells: Sequence[str]) -> bool:
+    """Short names that repeat. In a few rows they needn't, if they can't be Russian text."""
+    names = set(cells)
+    if not all(map(_NAME.fullmatch, names)):
+        return False
+    if len(names) <= 0.7 * len(cells):
+        return True
+    return len(cells) <= _FEW_ROWS and not any(map(_RUSSIAN.search, names))
+
+
+def _are_versions(raw: Sequence[str], normalized: Sequence[str]) -> bool:
+    """Whether two columns hold the same sentences, and the second has no more digits."""
+
+    def words(cells: Sequence[str]) -> set[str]:
+        return set(_WORD.findall(re.sub("[+\u0301]", "", fold(" ".join(cells))).replace("ё", "е")))
+
+    def digits(cells: Sequence[str]) -> int:
+        return len(re.findall(r"\d", "".join(cells)))
+
+    first, second = words(raw), words(normalized)
+    alike = 2 * len(first & second) > min(len(first), len(second))
+    return alike and digits(normalized) <= digits(raw)

@@ -1,0 +1,45 @@
+"""Turning the many ways to name a clip into one id."""
+
+import posixpath
+import re
+import unicodedata
+
+# Lossless first: this is the order of choice where a clip exists in two formats. The last three
+# can't be decoded, and are listed so that the reject says this and not "missing".
+AUDIO_SUFFIXES = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".wma")
+USUAL_FOLDERS = ("wavs", "ruslan", "ruslan/ruslan")
+
+_USUAL_PREFIX = re.compile(r"^(?:(?:wavs|ruslan)/)+", re.IGNORECASE)
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_ROOTED = re.compile(r"/|[A-Za-z]:/|\.\.(/|$)")
+
+
+def visible(text: str) -> str:
+    """The text in NFC, without zero-width characters, and with plain single spaces."""
+    return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
+
+
+def fold(name: str) -> str:
+    """A key that is equal for names that some disks, or a reader, can't tell apart."""
+    return visible(name).casefold()
+
+
+def split_suffix(name: str) -> tuple[str, str]:
+    """Split off an audio extension, in lower case. Other dots belong to the name."""
+    stem, suffix = posixpath.splitext(name)
+    return (stem, suffix.lower()) if suffix.lower() in AUDIO_SUFFIXES else (name, "")
+
+
+def as_path(listed: str) -> str:
+    """A name from the metadata as a plain path with forward slashes."""
+    return posixpath.normpath(listed.translate(_INVISIBLE).strip().replace("\\", "/"))
+
+
+def leads_out(path: str) -> bool:
+    return bool(_ROOTED.match(path))
+
+
+def clip_id(listed: str) -> str:
+    """The id in the manifest: `wavs\\day 1\\a.WAV` becomes `day 1/a`."""
+    stem, _ = split_suffix(as_path(listed))
+    return unicodedata.normalize("NFC", _USUAL_PREFIX.sub("", stem))

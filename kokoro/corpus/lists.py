@@ -1,0 +1,69 @@
+"""The CSV files beside the manifest, which say what became of every row."""
+
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from kokoro.core.files import write_csv
+from kokoro.corpus.rows import Finding, Findings, Row
+from kokoro.corpus.split import bare_words
+
+REJECTED = "rejected.csv"
+FLAGGED = "flagged.csv"
+SKIPPED = "skipped.csv"
+CHANGED = "changed.csv"
+
+_MAX_CELL_LENGTH = 1000
+
+
+def write_findings(folder: Path, findings: Findings) -> None:
+    for name, found in ((REJECTED, findings.rejected), (FLAGGED, findings.flagged)):
+        rows = (
+            (row.line, row.id, problem.reason, problem.fix, problem.detail, row.text, row.file)
+            for row, problem in in_file_order(found)
+        )
+        _write(folder / name, ("line", "id", "reason", "fix", "detail", "text", "file"), rows)
+    skipped = (
+        (row.line, row.id, problem.reason, row.text, row.file)
+        for row, problem in in_file_order(findings.skipped)
+    )
+    _write(folder / SKIPPED, ("line", "id", "reason", "text", "file"), skipped)
+
+
+def write_changes(folder: Path, normalized: Iterable[tuple[Row, str]]) -> int:
+    """List the transcripts that will be trained on in other words than they were written."""
+    rows = [
+        (row.line, row.id, change, row.text, spoken)
+        for row, spoken in normalized
+        if (change := describe_change(row.text, spoken))
+    ]
+    _write(folder / CHANGED, ("line", "id", "change", "text", "normalized"), rows)
+    return len(rows)
+
+
+def describe_change(written: str, spoken: str) -> str:
+    """Such as `ул → улица; 5 → пять`. Empty if only case, punctuation, stress or ё differ."""
+    before, after = bare_words(written), bare_words(spoken)
+    if "".join(before) == "".join(after):
+        return ""
+    return "; ".join(
+        f"{' '.join(before[i:j]) or '∅'} → {' '.join(after[k:m]) or '∅'}"
+        for tag, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes()
+        if tag != "equal"
+    )
+
+
+def in_file_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda found: (found.row.file, found.row.line or 0))
+
+
+def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    write_csv(path, header, ([_storable(cell) for cell in row] for row in rows))
+
+
+def _storable(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    if len(cell) > _MAX_CELL_LENGTH:
+        cell = f"{cell[:_MAX_CELL_LENGTH]}… ({len(cell):,} characters)"
+    return cell.encode(errors="backslashreplace").decode()  # a file's name may be any bytes

@@ -1,0 +1,47 @@
+"""The rows of a corpus, and what the checks have to say about them."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A transcript, and where the user can find it."""
+
+    file: str
+    line: int | None
+    id: str
+    text: str
+    speaker: str = ""
+
+
+class Problem(NamedTuple):
+    reason: str
+    """A few fixed words, by which problems are counted."""
+    detail: str
+    fix: str
+
+
+class Finding(NamedTuple):
+    row: Row
+    problem: Problem
+
+
+@dataclass
+class Findings:
+    """Each non-empty row is either accepted, or in `rejected`, or in `skipped`."""
+
+    rejected: list[Finding] = field(default_factory=list)
+    skipped: list[Finding] = field(default_factory=list)
+    """Left out, but no loss: titles, headers, comments, excluded ids and clips without a row."""
+    flagged: list[Finding] = field(default_factory=list)
+    """Accepted, but worth a listen."""
+
+    def reject(self, row: Row, problem: Problem) -> None:
+        self.rejected.append(Finding(row, problem))
+
+    def skip(self, row: Row, reason: str) -> None:
+        self.skipped.append(Finding(row, Problem(reason, "", "")))
+
+    def flag(self, row: Row, problem: Problem) -> None:
+        self.flagged.append(Finding(row, problem))

@@ -1,0 +1,63 @@
+"""Holding out sentences for validation and testing, by a hash of their text.
+
+The hash places every sentence on a line from 0 to 1. The test set is taken from the low end and
+the validation set from the high end, so a sentence's side doesn't depend on its id, on the order
+of the rows or on the machine.
+"""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from kokoro.core.hashing import KEY_LENGTH, hash_values
+from kokoro.core.settings.corpus import CorpusSettings
+
+log = logging.getLogger(__name__)
+
+MIN_SENTENCES = 20
+_MIN_HELD_OUT = 2
+_NOT_SPOKEN = re.compile(r"[\W_]+")
+
+
+def bare_words(text: str) -> list[str]:
+    """The words of a text, with case, punctuation, stress marks and the dots of ё set aside."""
+    text = re.sub("[+\u0300\u0301\u00ad]", "", unicodedata.normalize("NFD", text))
+    return _NOT_SPOKEN.sub(
+        " ", unicodedata.normalize("NFC", text).lower().replace("ё", "е")
+    ).split()
+
+
+def assign_splits(
+    texts: Sequence[str], speakers: Sequence[str], settings: CorpusSettings
+) -> list[str]:
+    """Give each normalised text train, val or test. Equal texts get the same."""
+    places = [int(hash_values("".join(bare_words(text))), 16) / 16**KEY_LENGTH for text in texts]
+    ordered = sorted(set(places))
+    if len(ordered) < MIN_SENTENCES:
+        log.warning(
+            "The corpus is too small to split: it has %d different sentences, and a split needs "
+            "%d. Training on everything, with nothing held out.",
+            *(len(ordered), MIN_SENTENCES),
+        )
+        return ["train"] * len(texts)
+
+    tests = _how_many(ordered, settings.test_share, settings.max_test)
+    vals = _how_many([1 - place for place in ordered], settings.val_share, settings.max_val)
+    held_out = dict.fromkeys(ordered[len(ordered) - vals :], "val")
+    held_out |= dict.fromkeys(ordered[:tests], "test")
+
+    # A voice can't speak as someone it has never heard.
+    clips = list(zip(places, speakers, strict=True))
+    heard = {speaker for place, speaker in clips if place not in held_out}
+    for place, speaker in sorted(clips):
+        if speaker not in heard:
+            held_out.pop(place, None)
+            heard.add(speaker)
+    return [held_out.get(place, "train") for place in places]
+
+
+def _how_many(distances: Sequence[float], share: float, most: int) -> int:
+    if share == 0:
+        return 0
+    return min(max(sum(distance < share for distance in distances), _MIN_HELD_OUT), most)
