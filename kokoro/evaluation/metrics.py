@@ -1,0 +1,78 @@
+"""From the sentences' scores to the figures of a whole evaluation."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from kokoro.evaluation.intervals import Estimate, estimate
+from kokoro.evaluation.results import Evaluation
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A column's mean over the sentences, or its sum divided by that of the column `per`."""
+
+    name: str
+    title: str
+    column: str
+    per: str | None = None
+    unit: str = ""
+    """% marks a fraction that is shown as a percentage."""
+    digits: int = 2
+    higher_is_better: bool = False
+
+    def of(self, sentences: pd.DataFrame, ending: str = "") -> Estimate | None:
+        """The figure for the take whose columns have `ending`; None if it was not measured."""
+        column = self.column + ending
+        scored = sentences.dropna(subset=column) if column in sentences else sentences[:0]
+        if scored.empty:
+            return None
+        return estimate(scored[column], scored[self.per] if self.per else [1] * len(scored))
+
+    def show(self, value: float, sign: str = "") -> str:
+        if self.unit == "%":
+            return f"{value:{sign}.{self.digits}%}"
+        return f"{value:{sign}.{self.digits}f} {self.unit}".rstrip()
+
+
+CER = Metric("cer", "Character errors", "character_errors", "characters", "%", 1)
+WER = Metric("wer", "Word errors", "word_errors", "words", "%", 1)
+P808 = Metric("dnsmos_p808", "DNSMOS P.808", "dnsmos_p808", higher_is_better=True)
+OVRL = Metric("dnsmos_ovrl", "DNSMOS overall", "dnsmos_ovrl", higher_is_better=True)
+MCD = Metric("mcd", "Mel-cepstral distortion", "mcd", unit="dB")
+PITCH = Metric("f0_rmse_cents", "Pitch error", "f0_rmse_cents", unit="cents", digits=0)
+VOICING = Metric("voicing_error", "Voicing error", "voicing_error", unit="%", digits=1)
+DURATION = Metric("duration_mae_ms", "Phone duration error", "duration_mae_ms", None, "ms", 1)
+QUALITY = (CER, WER, P808, OVRL, MCD, PITCH, VOICING, DURATION)
+
+LENGTH = Metric("length_ratio", "Length against the recordings", "seconds", "seconds_recordings")
+SPEED = Metric("times_real_time", "Speed", "seconds", "compute_seconds", "× real time", 0, True)
+
+
+def summarize(evaluation: Evaluation) -> dict[str, float | int | str | None]:
+    """The stage's metrics. A figure that could not be measured is None."""
+    corpus = evaluation.group("corpus")
+    figures: dict[str, float | int | str | None] = {
+        "split": evaluation.details["split"],
+        "sentences": len(corpus),
+    }
+
+    def add(name: str, found: Estimate | None, interval: bool = False) -> None:
+        figures[name] = found.value if found else None
+        if interval:
+            figures[f"{name}_low"] = found.low if found else None
+            figures[f"{name}_high"] = found.high if found else None
+
+    for metric in QUALITY:
+        add(metric.name, metric.of(corpus), interval=metric in (CER, P808, OVRL))
+        if metric in (CER, WER, P808, OVRL):
+            add(f"{metric.name}_recordings", metric.of(corpus, "_recordings"))
+        if metric in (CER, P808, OVRL, MCD) and (vocoded := metric.of(corpus, "_vocoded")):
+            add(f"{metric.name}_vocoded", vocoded)
+    add(LENGTH.name, LENGTH.of(corpus))
+    add(SPEED.name, SPEED.of(corpus))
+    for group in ("hard", "own"):
+        if not (sentences := evaluation.group(group)).empty:
+            add(f"{group}_cer", CER.of(sentences))
+            add(f"{group}_wer", WER.of(sentences))
+    return figures

@@ -1,0 +1,74 @@
+"""Putting the written audio before the recogniser and DNSMOS, each file only once."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from kokoro.core.hashing import hash_file, hash_values
+from kokoro.core.memo import Memo
+from kokoro.core.progress import progress
+from kokoro.core.settings.evaluate import EvaluateSettings
+from kokoro.evaluation.dnsmos import Dnsmos
+from kokoro.evaluation.recognizer import Recognizer
+from kokoro.evaluation.results import TAKES, audio_path
+from kokoro.evaluation.transcripts import comparable, count_errors
+
+Row = dict[str, Any]
+
+
+class Scorer(Protocol):
+    @property
+    def identity(self) -> str:
+        """Changes whenever the same audio would get another result."""
+
+    def __call__(self, files: Sequence[Path]) -> Iterator[tuple[Path, Any]]:
+        """Yield each file with its result, in any order."""
+
+
+def add_transcripts(rows: list[Row], folder: Path, settings: EvaluateSettings, memo: Memo) -> None:
+    if settings.recognizer is None:
+        return
+    takes = [take for take in TAKES if take != "vocoded" or settings.transcribe_vocoded]
+    files = _files(rows, takes, folder)
+    recognizer = Recognizer(settings.recognizer, settings.recognizer_batch)
+    for file, text in cached_scores(recognizer, list(files), memo, "Transcribing").items():
+        row, ending = files[file]
+        heard = comparable(text)
+        errors = count_errors(row["reference"], heard)
+        row[f"transcript{ending}"] = text
+        row[f"heard{ending}"] = heard
+        row[f"character_errors{ending}"] = errors.characters
+        row[f"word_errors{ending}"] = errors.words
+
+
+def add_dnsmos(rows: list[Row], folder: Path, memo: Memo) -> None:
+    files = _files([row for row in rows if row["group"] == "corpus"], list(TAKES), folder)
+    for file, scores in cached_scores(Dnsmos(), list(files), memo, "Rating the sound").items():
+        row, ending = files[file]
+        row.update({f"dnsmos_{scale}{ending}": value for scale, value in scores.items()})
+
+
+def cached_scores(scorer: Scorer, files: list[Path], memo: Memo, title: str) -> dict[Path, Any]:
+    """Every file's result, or none at all: a figure over a chance subset would mislead."""
+    identity = scorer.identity
+    keys = {file: hash_values(identity, hash_file(file)) for file in files}
+    known = memo.get(keys.values())
+    if missing := [file for file in files if keys[file] not in known]:
+        with progress(title, len(missing)) as advance:
+            for file, result in scorer(missing):
+                known[keys[file]] = result
+                memo.put({keys[file]: result})
+                advance()
+    if any(key not in known for key in keys.values()):
+        return {}
+    return {file: known[key] for file, key in keys.items()}
+
+
+def _files(rows: list[Row], takes: list[str], folder: Path) -> dict[Path, tuple[Row, str]]:
+    """The takes that exist, each with its row and the ending of its columns."""
+    return {
+        file: (row, TAKES[take])
+        for row in rows
+        for take in takes
+        if (file := audio_path(folder, row["name"], take)).exists()
+    }

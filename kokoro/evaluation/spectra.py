@@ -1,0 +1,77 @@
+"""Distances between two readings of one sentence, after time warping."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.fft import dct
+from scipy.spatial.distance import cdist
+
+Array = NDArray[np.floating]
+
+_DB_PER_NEPER = 20 / np.log(10)
+_COEFFICIENTS = 24
+_RANGE_DB = 80  # deeper valleys are inaudible, and digital silence has no finite level
+_SPEECH_DB = 40  # frames further below the loudest one are pauses
+
+
+@dataclass(frozen=True)
+class Track:
+    """One reading: log mel [frames, bands], and pitch [frames] in Hz with 0 where unvoiced."""
+
+    mel: Array
+    pitch: Array
+
+
+@dataclass(frozen=True)
+class Distance:
+    mcd: float
+    """Mel-cepstral distortion, in dB."""
+    f0_rmse_cents: float | None
+    """Over the frames voiced in both readings; None if there are none."""
+    voicing_error: float
+    """The share of frames voiced in just one of them."""
+
+
+def distance(reference: Track, other: Track) -> Distance:
+    """Compare the frames in which the reference speaks. Loudness and tempo don't count."""
+    cost = cdist(_cepstra(reference.mel), _cepstra(other.mel))
+    rows, columns = warping_path(cost)
+    level = _DB_PER_NEPER * reference.mel.max(axis=1)
+    speaking = level[rows] > level.max() - _SPEECH_DB
+    rows, columns = rows[speaking], columns[speaking]
+
+    expected, found = reference.pitch[rows], other.pitch[columns]
+    voiced = (expected > 0) & (found > 0)
+    cents = 1200 * np.log2(found[voiced] / expected[voiced])
+    return Distance(
+        mcd=float(cost[rows, columns].mean()),
+        f0_rmse_cents=float(np.sqrt(np.mean(cents**2))) if voiced.any() else None,
+        voicing_error=float(np.mean((expected > 0) != (found > 0))),
+    )
+
+
+def warping_path(cost: Array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and columns of the cheapest path between opposite corners of `cost`."""
+    total = np.full((cost.shape[0] + 1, cost.shape[1] + 1), np.inf)
+    total[0, 0] = 0
+    for row, costs in enumerate(cost, start=1):
+        entering = np.minimum(total[row - 1, 1:], total[row - 1, :-1]) + costs
+        # Steps along the row cost a difference of running sums, so a row needs no inner loop.
+        running = np.cumsum(costs)
+        total[row, 1:] = running + np.minimum.accumulate(entering - running)
+
+    path = [(cost.shape[0], cost.shape[1])]
+    while path[-1] != (1, 1):
+        row, column = path[-1]
+        steps = ((row - 1, column - 1), (row - 1, column), (row, column - 1))
+        path.append(min(steps, key=total.__getitem__))
+    rows, columns = np.array(path[::-1]).T - 1
+    return rows, columns
+
+
+def _cepstra(mel: Array) -> Array:
+    """Coefficients whose Euclidean distance is the RMS difference of two envelopes in dB."""
+    decibels = _DB_PER_NEPER * mel.astype(np.float64)
+    decibels = np.maximum(decibels, decibels.max() - _RANGE_DB)
+    return dct(decibels, norm="ortho")[:, 1 : _COEFFICIENTS + 1] / np.sqrt(mel.shape[1])

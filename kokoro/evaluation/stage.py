@@ -1,0 +1,78 @@
+"""The evaluate stage: speak the held-out sentences, score them, and store the results."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from kokoro.core.errors import KokoroError
+from kokoro.core.memo import Memo
+from kokoro.core.progress import track
+from kokoro.core.settings.audio import FeatureSettings
+from kokoro.core.settings.evaluate import EvaluateSettings
+from kokoro.core.settings.vocoder import VocoderSettings
+from kokoro.evaluation.rendering import Renderer
+from kokoro.evaluation.results import Evaluation, publish, voice_hash
+from kokoro.evaluation.scoring import add_dnsmos, add_transcripts
+from kokoro.evaluation.sentences import Sentence, choose_sentences
+from kokoro.features.index import FeatureIndex, read_index
+from kokoro.features.store import FeatureStore
+from kokoro.voice.speaking import Voice
+
+
+def evaluate_voice(
+    model: Path,
+    features: Path,
+    output: Path,
+    cache: Path,
+    settings: EvaluateSettings,
+    vocoder: VocoderSettings,
+    tracking: FeatureSettings,
+) -> Evaluation:
+    """Evaluate a voice into `output`. The last evaluation stays until this one is whole."""
+    index = read_index(features)
+    sentences, split = choose_sentences(index.clips, settings)
+    voice, identity = Voice.load(model, vocoder), voice_hash(model)
+    _check_fit(voice, index)
+    memo = Memo(cache / "scores.sqlite")
+    output.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=output) as name:
+        draft = Path(name)
+        speaker = index.clips["speaker"].mode().iloc[0]
+        renderer = Renderer(voice, FeatureStore(features), tracking, speaker, draft)
+        rows = _speak(renderer, sentences)
+        if settings.dnsmos:
+            add_dnsmos(rows, draft, memo)
+        add_transcripts(rows, draft, settings, memo)
+        details = {
+            "voice_hash": identity,
+            "vocoder": vocoder.kind,
+            "split": split,
+            "recognizer": settings.recognizer,
+            "audio": voice.profile.audio.model_dump(mode="json"),
+        }
+        return publish(Evaluation(draft, pd.DataFrame(rows), details), output)
+
+
+def _speak(renderer: Renderer, sentences: list[Sentence]) -> list[dict[str, Any]]:
+    # The first call loads the front end, which is no part of the voice's speed.
+    renderer.voice.synthesize("Проверка.", renderer.speaker or None)
+    rows = []
+    counts: Counter[str] = Counter()
+    for sentence in track(sentences, "Speaking", len(sentences)):
+        counts[sentence.group] += 1
+        rows.append(renderer.render(sentence, f"{sentence.group}_{counts[sentence.group]:03d}"))
+    return rows
+
+
+def _check_fit(voice: Voice, index: FeatureIndex) -> None:
+    ours, theirs = voice.profile.audio.model_dump(), index.profile.audio.model_dump()
+    for key, value in ours.items():
+        if theirs[key] != value:
+            raise KokoroError(
+                f"The voice has audio.{key}={value}, and the features in {index.folder} "
+                f"have {theirs[key]}.",
+                "Run `dvc repro`, or extract the features again with the voice's settings.",
+            )
