@@ -9,10 +9,10 @@ from kokoro.audio.periodicity import Candidates, find_candidates
 from kokoro.core.settings.audio import AudioSettings, FeatureSettings
 
 # Scores and costs are in units of autocorrelation, for frames 10 ms apart.
-_VOICING_THRESHOLD = 0.42
-_QUIET = 0.04  # of the loudest frame's amplitude; below it, ever more periodicity is asked for
+_VOICING_THRESHOLD = 0.43
+_QUIET = 0.05  # of the loudest frame's amplitude; below it, ever more periodicity is asked for
 _SWITCH_COST = 0.2
-_JUMP_COST = 0.5  # for an octave
+_JUMP_COST = 0.8  # for an octave
 _USUAL_OCTAVES = 0.7  # how far a voice commonly strays from its median
 _STRAY_COST = 1.0  # for each octave beyond that
 

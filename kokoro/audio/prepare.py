@@ -3,14 +3,19 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from kokoro.audio.io import Samples, read_audio, resample
 from kokoro.core.errors import AudioError
 from kokoro.core.settings.audio import AudioSettings, FeatureSettings
 
-_SUSTAINED_SECONDS = 0.05  # anything shorter, far from the speech, is a click
-_SPEECH_RANGE_DB = 30  # quieter frames are pauses, and don't count toward the level
+Power = NDArray[np.float64]
+
+_SUSTAINED_SECONDS = 0.05  # what is over in half of this is a click
+_NOISE_SECONDS = 0.25  # longer than a weak consonant
+_NOISE_ALLOWANCE_DB = 10  # how far a noisy room may raise the level that counts as silence
+_SPEECH_RANGE_DB = 25  # quieter frames are pauses, and don't count toward the level
 _MAX_PEAK = 0.99
 
 
@@ -21,25 +26,20 @@ def load_prepared(
     samples = _read_checked(path, audio)
     hop = audio.hop_length
     frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
-    power = frames.var(axis=1, dtype=np.float64)
-    width = int(_SUSTAINED_SECONDS * audio.frame_rate) | 1
-    sustained = _running_median(power, width)
-    loudest = sustained.max() or power.max()
-    if not loudest:
+    power = _without_clicks(frames.var(axis=1, dtype=np.float64), audio.frame_rate)
+    if not power.any():
         raise AudioError(f"{path} holds only silence.", "Record it again, or remove it.")
 
     start, stop = 0, len(frames)
     if features.trim_db is not None:
-        start, stop = _speech_span(
-            power, sustained, loudest * _power_ratio(-features.trim_db), audio, features
-        )
+        sounding = np.flatnonzero(power >= _silence(power, features.trim_db, audio.frame_rate))
+        margin = round(features.trim_margin * audio.frame_rate)
+        start, stop = max(int(sounding[0]) - margin, 0), int(sounding[-1]) + 1 + margin
     kept = frames[start:stop].ravel()
     kept = kept - kept.mean()
 
     if features.level_db is not None:
-        speech = power[start:stop]
-        speech = speech[speech >= loudest * _power_ratio(-_SPEECH_RANGE_DB)]
-        # Variances of whole frames miss a little of a low voice; the same share in every clip.
+        speech = power[power >= power.max() * _power_ratio(-_SPEECH_RANGE_DB)]
         gain = np.sqrt(_power_ratio(features.level_db) / speech.mean())
         kept *= np.float32(min(gain, _MAX_PEAK / np.abs(kept).max()))
     return kept, start / audio.frame_rate
@@ -59,22 +59,23 @@ def _read_checked(path: Path, audio: AudioSettings) -> Samples:
     return resample(centred, rate, audio.sample_rate)
 
 
-def _speech_span(
-    power: NDArray[np.float64],
-    sustained: NDArray[np.float64],
-    threshold: float,
-    audio: AudioSettings,
-    features: FeatureSettings,
-) -> tuple[int, int]:
-    """The frames from the first sustained sound to the last, with the margin on both sides."""
-    sounding = np.flatnonzero((sustained if sustained.any() else power) >= threshold)
-    margin = round(features.trim_margin * audio.frame_rate)
-    return max(int(sounding[0]) - margin, 0), min(int(sounding[-1]) + 1 + margin, len(power))
+def _without_clicks(power: Power, frame_rate: float) -> Power:
+    """A running median, unless clicks are all that there is."""
+    half = int(_SUSTAINED_SECONDS * frame_rate) // 2
+    median = np.sort(sliding_window_view(np.pad(power, half), 2 * half + 1))[:, half]
+    return median if median.any() else power
 
 
-def _running_median(values: NDArray[np.float64], width: int) -> NDArray[np.float64]:
-    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, width // 2), width)
-    return np.sort(windows, axis=1)[:, width // 2]
+def _silence(power: Power, trim_db: float, frame_rate: float) -> float:
+    """The power below which a frame is silence: trim_db down, or just above steady noise."""
+    usual = power.max() * _power_ratio(-trim_db)
+    width = max(round(_NOISE_SECONDS * frame_rate), 1)
+    if len(power) < 2 * width:
+        return float(usual)
+    noise = sliding_window_view(power, width).max(axis=1).min()
+    highest = usual * _power_ratio(_NOISE_ALLOWANCE_DB)
+    # Above that, the quietest stretch is more likely speech, in a clip that has no pause.
+    return float(usual if noise > highest else np.clip(3 * noise, usual, highest))
 
 
 def _power_ratio(decibels: float) -> float:
