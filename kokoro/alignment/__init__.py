@@ -1,1 +1,1 @@
-"""Where each phoneme lies in its recording."""
+"""Finding each phoneme in its recording: the aligners, their scores and TextGrids."""

@@ -1,0 +1,115 @@
+"""Trained models and each clip's results, kept by the hash of what they were made from."""
+
+import logging
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+
+from kokoro.alignment.clips import Clip, Failure, Outcome, Timing
+from kokoro.core.files import atomic_path
+from kokoro.core.hashing import hash_values
+from kokoro.core.memo import Memo
+from kokoro.core.progress import progress
+from kokoro.text.symbols import PHONES
+
+log = logging.getLogger(__name__)
+
+REVISION = 1
+"""Raise this with any change to this package that alters a model, an alignment or a score."""
+
+T = TypeVar("T")
+Worker = Callable[[list[Clip]], Sequence[T]]
+"""Gives one result for each clip of a batch."""
+
+
+class Cache:
+    """`work` counts what had to be computed: clips by activity, and models by kind."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.work: Counter[str] = Counter()
+        self._memo = Memo(folder / "results.sqlite")
+
+    @staticmethod
+    def key(*inputs: object) -> str:
+        return hash_values(REVISION, sorted(PHONES), *inputs)
+
+    def model(self, kind: str, key: str, train: Callable[[Path], None]) -> Path:
+        """Return a model's ZIP archive, which `train` must write if there is no sound one."""
+        path = self.folder / "models" / f"{kind}-{key}.zip"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):  # a second run waits, and takes this model
+            if path.exists() and not _is_sound(path):
+                log.warning("The cached model %s is damaged; training it again.", path)
+                path.unlink()
+            if not path.exists():
+                with atomic_path(path) as partial:
+                    train(partial)
+                self.work[kind] += 1
+        return path
+
+    def outcomes(
+        self,
+        clips: Sequence[Clip],
+        keys: Sequence[str],
+        start: Callable[[], Worker[Outcome]],
+        batch_seconds: float,
+    ) -> list[Outcome]:
+        """Align the clips whose keys are new. Failures are remembered like successes."""
+
+        def start_plain() -> Worker[dict[str, Any]]:
+            align = start()
+            return lambda batch: [vars(outcome) for outcome in align(batch)]
+
+        stored = self.results("Aligning", clips, keys, start_plain, batch_seconds)
+        return [Timing(**fields) if "ends" in fields else Failure(**fields) for fields in stored]
+
+    def results(
+        self,
+        activity: str,
+        clips: Sequence[Clip],
+        keys: Sequence[str],
+        start: Callable[[], Worker[T]],
+        batch_seconds: float,
+    ) -> list[T]:
+        """One JSON value a clip. `start` may train a model: it is called only if there is work.
+
+        Each batch is stored as it ends, so an interrupted run carries on from there.
+        """
+        known = self._memo.get(keys)
+        missing = {key: clip for key, clip in zip(keys, clips, strict=True) if key not in known}
+        if missing:
+            compute = start()
+            with progress(activity, len(missing)) as advance:
+                for batch in _batches(missing, batch_seconds):
+                    values = dict(zip(batch, compute(list(batch.values())), strict=True))
+                    self._memo.put(values)
+                    known.update(values)
+                    self.work[activity] += len(batch)
+                    advance(len(batch))
+        return [known[key] for key in keys]
+
+
+def _batches(clips: dict[str, Clip], seconds: float) -> Iterator[dict[str, Clip]]:
+    batch, length = {}, 0.0
+    for key, clip in clips.items():
+        batch[key] = clip
+        length += clip.seconds
+        if length >= seconds:
+            yield batch
+            batch, length = {}, 0.0
+    if batch:
+        yield batch
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError):
+        return False

@@ -1,0 +1,115 @@
+"""What every aligner takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from kokoro.core.hashing import hash_values
+from kokoro.text.symbols import PAUSES, word_spans
+
+Span = tuple[float, float]
+"""A start and an end, in seconds."""
+
+Ends = list[float]
+"""When each token of a clip ends, in seconds of the original file."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: str
+    audio: Path
+    audio_hash: str
+    seconds: float
+    speaker: str
+    text: str
+    words: tuple[str, ...]
+    phonemes: tuple[str, ...]
+
+    @property
+    def key(self) -> str:
+        """The clip's content. Its name and place are no part of it, so they can change freely."""
+        return hash_values(self.audio_hash, self.phonemes)
+
+    @property
+    def phones(self) -> list[str]:
+        return [token for token in self.phonemes if token not in PAUSES]
+
+    @property
+    def pronunciations(self) -> list[tuple[str, ...]]:
+        """The phones of each of the words."""
+        return [self.phonemes[start:end] for start, end in word_spans(self.phonemes)]
+
+
+@dataclass(frozen=True)
+class Timing:
+    ends: Ends
+    matched: int | None = None
+    """For an alignment in another phone set, how many of our phones had their like in it."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a clip is left out."""
+
+    kind: str
+    """A few fixed words, by which failures are counted."""
+    detail: str
+
+
+Outcome = Timing | Failure
+
+
+def clips_of(utterances: pd.DataFrame) -> list[Clip]:
+    """The rows of a manifest."""
+    return [
+        Clip(
+            id=row.id,
+            audio=Path(row.audio),
+            audio_hash=row.audio_hash,
+            seconds=float(row.seconds),
+            speaker=row.speaker,
+            text=row.text,
+            words=tuple(row.words),
+            phonemes=tuple(row.phonemes),
+        )
+        for row in utterances.itertuples()
+    ]
+
+
+def training_subset(clips: Sequence[Clip], minutes: float) -> list[Clip]:
+    """The clips to learn from: those with the lowest audio hashes, until `minutes` are full.
+
+    Transcripts play no part in the choice, so correcting one never moves a clip in or out.
+    """
+    distinct = {(clip.audio_hash, clip.phonemes): clip for clip in clips}
+    subset, seconds = [], 0.0
+    for content in sorted(distinct):
+        if seconds >= minutes * 60:
+            break
+        subset.append(distinct[content])
+        seconds += distinct[content].seconds
+    return subset
+
+
+def token_ends(clip: Clip, spans: Sequence[Span]) -> Ends:
+    """Turn one span for each phone into one end for each token.
+
+    The silence between two words goes to the first pause token between them, and that at the end
+    of the clip to the last token. A silence inside a word goes to the phone before it.
+    """
+    ends: Ends = []
+    done = 0  # phones so far
+    for token, following in zip(clip.phonemes, clip.phonemes[1:], strict=False):
+        if token in PAUSES:
+            end = spans[done][0] if done < len(spans) else spans[-1][1]
+        else:
+            done += 1
+            end = spans[done - 1][1] if following in PAUSES else spans[done][0]
+        ends.append(min(max(round(end, 4), ends[-1] if ends else 0.0), clip.seconds))
+    return [*ends, clip.seconds]
+
+
+def token_spans(ends: Ends) -> list[Span]:
+    return list(zip([0.0, *ends], ends, strict=False))

@@ -1,0 +1,145 @@
+"""The sound of each phone as Gaussian mixtures, for the built-in aligner and for scoring."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kokoro.alignment.acoustics import CEPSTRA, Frames
+from kokoro.alignment.threads import thread_map
+from kokoro.text.symbols import PHONES
+
+States = NDArray[np.int64]
+
+PARTS = 3
+"""A phone has a beginning, a middle and an end, each one state."""
+SILENCE = 0
+FIRST_STATE = {phone: 1 + PARTS * index for index, phone in enumerate(sorted(PHONES))}
+STATE_COUNT = 1 + PARTS * len(FIRST_STATE)
+
+_FRAMES_PER_COMPONENT = 100
+_PRIOR_FRAMES = 10  # how strongly a rare state's variance is drawn to that of all speech
+_CHANNEL_FRAMES = 300
+_BLOCK = 2000  # frames scored at once, which bounds memory on very long clips
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Brings cepstra to unit scale, and takes out each clip's microphone and voice colour."""
+
+    mean: Frames
+    std: Frames
+
+    @classmethod
+    def fit(cls, clips: Sequence[Frames]) -> Self:
+        frames = np.concatenate(clips)
+        mean, std = frames.mean(axis=0, dtype=np.float64), frames.std(axis=0, dtype=np.float64)
+        return cls(mean.astype(np.float32), std.astype(np.float32) + np.float32(1e-6))
+
+    def __call__(self, cepstra: Frames) -> Frames:
+        frames = (cepstra - self.mean) / self.std
+        # A short clip's mean says more about its few phones than its channel: trust it less.
+        frames[:, :CEPSTRA] -= frames[:, :CEPSTRA].sum(axis=0) / (len(frames) + _CHANNEL_FRAMES)
+        return frames
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Gaussians with diagonal covariance."""
+
+    weights: NDArray[np.float64]  # [components]
+    means: NDArray[np.float64]  # [components, dimensions]
+    variances: NDArray[np.float64]  # [components, dimensions]
+
+    @classmethod
+    def flat(cls) -> Self:
+        return cls(np.ones(1), np.zeros((1, 3 * CEPSTRA)), np.ones((1, 3 * CEPSTRA)))
+
+    def coefficients(self) -> Frames:
+        """[components, 2 * dimensions + 1], whose product with `_powers` is the log density."""
+        constant = np.log(self.weights) - 0.5 * np.sum(
+            self.means**2 / self.variances + np.log(self.variances), axis=1
+        )
+        columns = [-0.5 / self.variances, self.means / self.variances, constant[:, None]]
+        return np.hstack(columns, dtype=np.float32)
+
+    def refit(self, frames: Frames, components: int) -> "Mixture":
+        """Grow towards `components`, as far as the frames allow, and take one EM step."""
+        if not len(frames):
+            return Mixture.flat()
+        grown = self
+        while len(grown.weights) < min(components, len(frames) // _FRAMES_PER_COMPONENT):
+            grown = grown._split_heaviest()
+        powers = _powers(frames)
+        density = powers @ grown.coefficients().T
+        shares = np.exp(density - density.max(axis=1, keepdims=True))
+        sums = ((shares / shares.sum(axis=1, keepdims=True)).T @ powers).astype(np.float64)
+        sums = sums[sums[:, -1] >= min(_PRIOR_FRAMES, sums[:, -1].max())]
+        counts = sums[:, -1:]
+        squares, totals = np.split(sums[:, :-1], 2, axis=1)
+        scatter = np.maximum(squares - totals**2 / counts, 0)
+        variances = (scatter + _PRIOR_FRAMES) / (counts + _PRIOR_FRAMES)
+        return Mixture(counts[:, 0] / counts.sum(), totals / (counts + 1), variances.clip(0.02))
+
+    def _split_heaviest(self) -> "Mixture":
+        heaviest = self.weights.argmax()
+        order = [*range(len(self.weights)), heaviest]
+        weights, means, variances = self.weights[order], self.means[order], self.variances[order]
+        signs = np.random.default_rng(len(order)).choice([-1, 1], means.shape[1])
+        step = 0.2 * signs * np.sqrt(variances[-1])
+        weights[[heaviest, -1]] /= 2
+        means[heaviest] -= step
+        means[-1] += step
+        return Mixture(weights, means, variances)
+
+
+def refit_all(
+    mixtures: Sequence[Mixture], frames: Frames, states: States, components: int, jobs: int
+) -> list[Mixture]:
+    """Refit each state's mixture to the frames labelled with it. Negative labels are ignored."""
+    order = np.argsort(states, kind="stable")
+    edges = np.searchsorted(states[order], np.arange(STATE_COUNT + 1))
+
+    def refit(state: int) -> Mixture:
+        return mixtures[state].refit(frames[order[edges[state] : edges[state + 1]]], components)
+
+    return thread_map(refit, range(STATE_COUNT), jobs)
+
+
+@dataclass(frozen=True)
+class PhoneModel:
+    scaler: Scaler
+    coefficients: Frames  # [components, states, 2 * dimensions + 1]
+
+    @classmethod
+    def of(cls, scaler: Scaler, mixtures: Sequence[Mixture]) -> Self:
+        each = [mixture.coefficients() for mixture in mixtures]
+        most = max(map(len, each))
+        # Repeating a component fills the table without changing any state's best one.
+        return cls(scaler, np.stack([rows[np.arange(most) % len(rows)] for rows in each], axis=1))
+
+    def log_likelihood(self, frames: Frames, states: States) -> Frames:
+        """[frames, states] for scaled frames. The best component stands for its whole mixture."""
+        table = self.coefficients[:, states].reshape(-1, self.coefficients.shape[-1]).T
+        blocks = (
+            _powers(frames[start : start + _BLOCK]) for start in range(0, len(frames), _BLOCK)
+        )
+        return np.concatenate(
+            [(block @ table).reshape(len(block), -1, len(states)).max(axis=1) for block in blocks]
+        )
+
+    def save(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez(file, coefficients=self.coefficients, **asdict(self.scaler))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as arrays:
+            return cls(Scaler(arrays["mean"], arrays["std"]), arrays["coefficients"])
+
+
+def _powers(frames: Frames) -> Frames:
+    return np.hstack([frames**2, frames, np.ones((len(frames), 1), np.float32)])

@@ -1,0 +1,59 @@
+"""How phones of other IPA-based sets, such as russian_mfa's, relate to ours."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+_VOWELS = "aeiouɨɐəɪʊ"
+_CONSONANTS = (*"pbtdkɡfvszxmnlrʂʐɕʑj", "ts", "dz", "tɕ", "dʑ")
+_SPELLINGS = """
+    æ=a ɑ=a ʌ=ɐ ɛ=e ɵ=o ɔ=o ʉ=u y=ɨ ᵻ=ɨ
+    c=kʲ ɟ=ɡʲ ç=xʲ ɲ=nʲ ʎ=lʲ ɫ=l g=ɡ ɣ=x ʃ=ʂ ʒ=ʐ ɾ=r ɱ=m ŋ=n ʝ=j
+    ʦ=ts ʧ=tɕ ʨ=tɕ tʂ=tɕ tʃ=tɕ dʐ=dʑ dʒ=dʑ
+"""
+_RESPELLED = dict(pair.split("=") for pair in _SPELLINGS.split())
+_FAMILIES = (
+    *("a ɐ ə", "o ɐ ə", "e ɪ", "i ɪ ɨ", "ɨ ə ɪ", "u ʊ"),  # what reduction makes of a vowel
+    *("p b", "t d", "k ɡ", "f v", "s z", "ʂ ʐ", "ɕ ʑ", "ts dz", "tɕ dʑ"),  # and voicing
+)
+_ORNAMENTS = re.compile(r"_[BIES]$|[ˈˌ'ːˑ:ʷˠ⁽⁾\u0300-\u036f]")
+
+ALIKE = 0.5
+"""Two phones nearer than this are taken for one sound, transcribed in two ways."""
+
+
+class Sound(NamedTuple):
+    base: str
+    soft: bool
+    long: bool
+
+
+@cache
+def sound_of(label: str) -> Sound | None:
+    """The Russian sound that a label stands for, or None if there is none."""
+    # NFD would split ç, and NFC would join a vowel with its stress accent.
+    spelled = unicodedata.normalize("NFD", label).replace("c\u0327", "ç")
+    base = _ORNAMENTS.sub("", spelled).replace("ʲ", "")
+    base = _RESPELLED.get(base, base)
+    soft, base = "ʲ" in label + base, base.replace("ʲ", "")
+    return Sound(base, soft, "ː" in label) if base in (*_VOWELS, *_CONSONANTS) else None
+
+
+@cache
+def distance(ours: str, theirs: str) -> float:
+    """From 0 for the same label to almost 2 for a vowel and a consonant."""
+    one, other = sound_of(ours), sound_of(theirs)
+    if one is None or other is None or (one.base in _VOWELS) != (other.base in _VOWELS):
+        return 1.9
+    detail = 0.1 * (one.soft != other.soft) + 0.05 * (one.long != other.long)
+    if one.base == other.base:
+        # Of several spellings, one with the same letter is the nearest: ˈa is a before it is æ.
+        return detail + 0.01 * (ours != theirs) + 0.01 * (one.base[-1] not in theirs)
+    kin = any({one.base, other.base} <= set(family.split()) for family in _FAMILIES)
+    return detail + (0.3 if kin else 1.0)
+
+
+def nearest(phone: str, candidates: Iterable[str]) -> str:
+    return min(sorted(candidates), key=lambda candidate: distance(phone, candidate))

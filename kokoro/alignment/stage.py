@@ -1,0 +1,171 @@
+"""The mfa_align stage: choose a backend, align and score every clip, write the results."""
+
+import logging
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from filelock import FileLock
+
+from kokoro.alignment import outputs
+from kokoro.alignment.builtin import align_builtin
+from kokoro.alignment.cache import REVISION, Cache
+from kokoro.alignment.clips import Clip, Failure, Outcome, Timing, clips_of, token_spans
+from kokoro.alignment.estimate import align_by_estimate
+from kokoro.alignment.imported import import_grids
+from kokoro.alignment.mfa import align_with_mfa
+from kokoro.alignment.mfa_program import find_mfa, require_mfa
+from kokoro.alignment.outputs import AlignedClip
+from kokoro.alignment.scoring import score_clips, suspect_threshold
+from kokoro.core.errors import KokoroError, SettingsError
+from kokoro.core.settings.align import AlignSettings
+from kokoro.corpus.manifest import read_manifest
+from kokoro.text.symbols import PAUSES, PHONES
+
+log = logging.getLogger(__name__)
+
+_NAMED_IN_MESSAGES = 5
+
+
+@dataclass(frozen=True)
+class AlignmentSummary:
+    metrics: dict[str, object]
+    """The same whether the results were computed or found in the cache."""
+    work: Counter[str]
+    """What was not in the cache: see `Cache.work`."""
+
+
+def align_corpus(
+    manifest: Path, folder: Path, settings: AlignSettings, cache_dir: Path, jobs: int = 0
+) -> AlignmentSummary:
+    """Align the clips of the manifest in `manifest`, and write the results to `folder`."""
+    clips = clips_of(read_manifest(manifest).utterances)
+    _check_inputs(clips, manifest, folder, settings)
+    backend, cache = choose_backend(settings), Cache(cache_dir)
+    version, outcomes = _align(backend, clips, settings, cache, jobs)
+    checked = {c.id: _checked(c, outcome) for c, outcome in zip(clips, outcomes, strict=True)}
+    failures = {name: item for name, item in checked.items() if isinstance(item, Failure)}
+    timings = {name: item for name, item in checked.items() if isinstance(item, Timing)}
+
+    folder.mkdir(parents=True, exist_ok=True)
+    outputs.write_failures(folder, failures)
+    if not timings or len(failures) > settings.max_failed * len(clips):
+        outputs.withdraw(folder)
+        raise KokoroError(
+            _describe(failures, len(clips), folder),
+            "Mend these clips' transcripts or grids, try another align.backend, or raise "
+            f"align.max_failed (now {settings.max_failed}).",
+        )
+    if failures:
+        log.warning("%s", _describe(failures, len(clips), folder))
+
+    kept = [clip for clip in clips if clip.id in timings]
+    if backend == "estimate":
+        aligned = [AlignedClip(clip, timings[clip.id].ends, None, False) for clip in kept]
+    else:
+        aligned = _score(kept, timings, settings, cache, jobs)
+    with FileLock(cache_dir / "outputs.lock"):
+        outputs.write_grids(folder, aligned, backend, version)
+        outputs.write_suspects(folder, aligned, settings.list_worst)
+    if suspects := [item.clip.id for item in aligned if item.suspect]:
+        log.warning(
+            "%d of the clips may not say what their transcripts say. They are kept: see %s, and "
+            "correct them or name them in corpus.exclude.",
+            len(suspects),
+            folder / outputs.SUSPECTS_NAME,
+        )
+
+    scores = [item.score.value for item in aligned if item.score]
+    metrics = {
+        "backend": backend,
+        "version": version,
+        "aligned": len(kept),
+        "failed": len(failures),
+    }
+    metrics |= {"suspects": len(suspects), "median_score": median(scores) if scores else None}
+    if matched := [timing.matched for timing in timings.values() if timing.matched is not None]:
+        metrics["match_rate"] = sum(matched) / sum(len(clip.phones) for clip in kept)
+    return AlignmentSummary(metrics, cache.work)
+
+
+def choose_backend(settings: AlignSettings) -> str:
+    if settings.backend != "auto":
+        return settings.backend
+    if settings.textgrids:
+        log.warning("align.textgrids is not used unless align.backend is textgrids.")
+    # Whoever names a program or a model wants MFA, and should hear if it is missing.
+    if settings.mfa.program or settings.mfa.acoustic_model or find_mfa():
+        return "mfa"
+    log.info("MFA is not installed (`kokoro install-mfa`), so the builtin aligner is used.")
+    return "builtin"
+
+
+def _check_inputs(
+    clips: Sequence[Clip], manifest: Path, folder: Path, settings: AlignSettings
+) -> None:
+    unknown = {token for clip in clips for token in clip.phonemes} - PHONES - PAUSES
+    if unknown or not clips:
+        problem = (
+            f"symbols of another release: {' '.join(sorted(unknown))}" if clips else "no clips"
+        )
+        raise KokoroError(f"{manifest} has {problem}.", "Run `kokoro validate-corpus` again.")
+    if settings.textgrids and settings.textgrids.resolve().is_relative_to(folder.resolve()):
+        raise SettingsError(
+            f"align.textgrids ({settings.textgrids}) is in the stage's output folder {folder}, "
+            "which DVC deletes before each run.",
+            "Move your grids to a folder of their own.",
+        )
+
+
+def _align(
+    backend: str, clips: Sequence[Clip], settings: AlignSettings, cache: Cache, jobs: int
+) -> tuple[str, list[Outcome]]:
+    """The backend's version, and each clip's outcome."""
+    if backend == "mfa":
+        mfa = require_mfa(settings.mfa.program)
+        return mfa.version, align_with_mfa(mfa, clips, settings, cache, jobs)
+    if backend == "builtin":
+        return str(REVISION), align_builtin(clips, settings.train_minutes, cache, jobs)
+    if backend == "textgrids" and settings.textgrids:
+        return str(REVISION), import_grids(clips, settings.textgrids, settings.min_match)
+    log.warning(
+        "align.backend is estimate: durations are guessed, and a voice trained on them will slur. "
+        "Use it for smoke tests only."
+    )
+    return str(REVISION), align_by_estimate(clips, jobs)
+
+
+def _checked(clip: Clip, outcome: Outcome) -> Outcome:
+    """Refuse a phone that takes no time: Praat could not open its grid."""
+    if isinstance(outcome, Timing):
+        for token, (start, end) in zip(clip.phonemes, token_spans(outcome.ends), strict=True):
+            if token not in PAUSES and end - start < 1e-6:
+                return Failure("empty phone", f"{token!r} at {start:.2f} s takes no time")
+    return outcome
+
+
+def _score(
+    clips: Sequence[Clip],
+    timings: Mapping[str, Timing],
+    settings: AlignSettings,
+    cache: Cache,
+    jobs: int,
+) -> list[AlignedClip]:
+    ends = {name: timing.ends for name, timing in timings.items()}
+    scores = score_clips(clips, ends, settings.train_minutes, cache, jobs)
+    threshold = suspect_threshold([score.value for score in scores], settings.suspect_deviations)
+    return [
+        AlignedClip(clip, ends[clip.id], score, score.value < threshold)
+        for clip, score in zip(clips, scores, strict=True)
+    ]
+
+
+def _describe(failures: Mapping[str, Failure], total: int, folder: Path) -> str:
+    kinds = Counter(failure.kind for failure in failures.values()).most_common()
+    counts = ", ".join(f"{kind}: {count}" for kind, count in kinds)
+    lines = [f"{len(failures)} of {total} clips can't be aligned ({counts})."]
+    for name, failure in list(failures.items())[:_NAMED_IN_MESSAGES]:
+        lines.append(f"  {name}: {failure.kind}: {failure.detail}")
+    return "\n".join([*lines, f"{folder / outputs.FAILED_NAME} lists them all."])

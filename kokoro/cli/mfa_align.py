@@ -1,0 +1,23 @@
+"""The command of the mfa_align stage."""
+
+import typer
+
+from kokoro.cli.params import Overrides, ParamsFile, load_params
+from kokoro.cli.terminal import finish_stage
+
+
+def mfa_align(params: ParamsFile = None, overrides: Overrides = None) -> None:
+    """Find where each phoneme lies in its recording."""
+    settings = load_params(params, overrides)
+
+    from kokoro.alignment.stage import align_corpus
+    from kokoro.core.files import work_dir
+
+    paths = settings.paths
+    cache_dir = work_dir(paths.work, "alignment")
+    summary = align_corpus(
+        paths.manifest, paths.alignments, settings.align, cache_dir, settings.jobs
+    )
+    if summary.metrics["backend"] in ("mfa", "builtin"):
+        typer.echo(f"Clips aligned anew: {summary.work['Aligning']}. Any others were in the cache.")
+    finish_stage(settings, "mfa_align", summary.metrics, paths.alignments)
