@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import signal
 import sqlite3
 import sys
@@ -32,6 +33,8 @@ def new_app(help_text: str | None = None) -> typer.Typer:
 
 
 def run(app: typer.Typer) -> None:
+    # Read when torch is imported: an operator that MPS lacks then runs on the CPU.
+    os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # under any locale

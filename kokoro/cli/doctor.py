@@ -1,0 +1,104 @@
+"""`kokoro doctor`."""
+
+import shutil
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import typer
+
+from kokoro.cli.params import Overrides, ParamsFile, load_params
+from kokoro.core.errors import KokoroError
+
+if TYPE_CHECKING:
+    from kokoro.core.settings.params import Params
+
+_LEAST_FREE_GB, _ENOUGH_FREE_GB = 1, 10
+_COLOURS = {"ok": "green", "WARN": "yellow", "FAIL": "red"}
+
+Finding = tuple[str, str]
+"""A verdict, and what was found."""
+
+
+def doctor(params: ParamsFile = None, overrides: Overrides = None) -> None:
+    """Check that this machine can align, train and speak."""
+    settings = load_params(params, overrides)
+    failed = []
+    for name, (check, fix) in _CHECKS.items():
+        try:
+            verdict, found = check(settings)
+        except KokoroError as error:
+            verdict, found, fix = "FAIL", error.cause, error.fix
+        except Exception as error:  # a broken installation can raise anything
+            verdict, found = "FAIL", f"{type(error).__name__}: {error}"
+        typer.echo(f"{typer.style(f'{verdict:<4}', fg=_COLOURS[verdict])}  {name}: {found}")
+        if verdict != "ok":
+            typer.echo(f"      Fix: {fix}")
+        if verdict == "FAIL":
+            failed.append(name)
+    if failed:
+        raise KokoroError(f"These checks failed: {', '.join(failed)}.", "See each one's fix above.")
+
+
+def _torch(_settings: "Params") -> Finding:
+    import torch
+    import torchaudio
+
+    recent = torch.__version__ >= "2.11"  # a TorchVersion, which compares as a version
+    return "ok" if recent else "FAIL", f"{torch.__version__}, torchaudio {torchaudio.__version__}"
+
+
+def _device(settings: "Params") -> Finding:
+    import torch
+
+    from kokoro.core.devices import choose_device, memory_use
+
+    device = choose_device(settings.train.device)
+    name = {"cpu": f"{torch.get_num_threads()} threads", "mps": "Apple Silicon"}.get(device.type)
+    memory = memory_use(device)[1] / 2**30
+    return "ok", f"{device} ({name or torch.cuda.get_device_name(device)}, {memory:.0f} GB)"
+
+
+def _fft(settings: "Params") -> Finding:
+    from kokoro.core.devices import choose_device, fft_device
+
+    device = choose_device(settings.train.device)
+    used = fft_device(device, settings.audio.n_fft)
+    return "ok" if used == device else "WARN", f"size {settings.audio.n_fft} runs on {used}"
+
+
+def _training(settings: "Params") -> Finding:
+    from kokoro.core.devices import choose_device
+    from kokoro.training.trial import trial_losses
+
+    first, *_, last = trial_losses(choose_device(settings.train.device), settings.train)
+    return (
+        "ok" if last < first else "FAIL",
+        f"five steps took the loss from {first:.3f} to {last:.3f}",
+    )
+
+
+def _mfa(settings: "Params") -> Finding:
+    from kokoro.alignment.mfa_program import find_mfa
+
+    program = find_mfa()
+    if program:
+        return "ok", str(program)
+    if settings.align.backend == "mfa":
+        return "FAIL", "not installed, and align.backend is mfa"
+    return "WARN", "not installed; align.backend: auto uses the built-in aligner"
+
+
+def _disk(_settings: "Params") -> Finding:
+    free = shutil.disk_usage(".").free / 2**30
+    verdict = "ok" if free >= _ENOUGH_FREE_GB else "WARN" if free >= _LEAST_FREE_GB else "FAIL"
+    return verdict, f"{free:.1f} GB free"
+
+
+_CHECKS: dict[str, tuple[Callable[["Params"], Finding], str]] = {
+    "torch": (_torch, "Install the torch and torchaudio that constraints.txt names."),
+    "device": (_device, "Set train.device to cpu, or mend the GPU's driver."),
+    "FFT": (_fft, "None is needed, but another audio.n_fft may be faster."),
+    "training": (_training, "Try train.amp=off and train.fused=off, or train.device=cpu."),
+    "MFA": (_mfa, "Run `kokoro install-mfa`."),
+    "disk": (_disk, f"Free some space: a large corpus needs about {_ENOUGH_FREE_GB} GB."),
+}

@@ -1,0 +1,96 @@
+"""Choosing a device, and what differs between CPU, CUDA and Apple's MPS."""
+
+import functools
+import logging
+from dataclasses import dataclass
+
+import psutil
+import torch
+
+from kokoro.core.errors import SettingsError
+
+log = logging.getLogger(__name__)
+
+_PRESSURE = 0.85  # share of a device's memory above which its cache is released
+
+
+@dataclass(frozen=True)
+class BatchLimits:
+    batch_frames: int
+    clip_frames: int
+    batch_clips: int
+
+
+# A CPU is as fast on small batches as on large ones, and more steps teach more.
+DEFAULT_LIMITS = {
+    "cpu": BatchLimits(batch_frames=2000, clip_frames=2600, batch_clips=32),
+    "cuda": BatchLimits(batch_frames=24000, clip_frames=2600, batch_clips=96),
+    "mps": BatchLimits(batch_frames=12000, clip_frames=1800, batch_clips=16),
+}
+
+
+def choose_device(name: str = "auto", local_rank: int = 0) -> torch.device:
+    """Resolve auto, cpu, mps, cuda or cuda:N. Each process of a node takes a GPU of its own."""
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    has_mps = torch.backends.mps.is_available()
+    if name == "auto":
+        name = "cuda" if gpus else "mps" if has_mps else "cpu"
+    if name == "cuda":
+        name = f"cuda:{local_rank}"
+    present = ["cpu", *(f"cuda:{index}" for index in range(gpus)), *(["mps"] if has_mps else [])]
+    if name not in present:
+        raise SettingsError(
+            f"This machine has no device {name}; it has {', '.join(present)}.",
+            "Choose one of those or auto, and start no more processes than there are GPUs. "
+            "`kokoro doctor` shows what torch sees.",
+        )
+    return torch.device(name)
+
+
+@functools.cache
+def fft_device(device: torch.device, n_fft: int) -> torch.device:
+    """`device` if a trial FFT of this size is right there; else the CPU, with one warning."""
+    if device.type == "cpu":
+        return device
+    signal = torch.linspace(-1, 1, 2 * n_fft).reshape(2, n_fft)
+    try:
+        spectrum = torch.fft.rfft(signal.to(device))
+        torch.testing.assert_close(spectrum.cpu(), torch.fft.rfft(signal), atol=1e-2, rtol=1e-3)
+        torch.testing.assert_close(
+            torch.fft.irfft(spectrum, n_fft).cpu(), signal, atol=1e-3, rtol=0
+        )
+    except (RuntimeError, TypeError, AssertionError):
+        log.warning("An FFT of size %d fails on %s, so FFTs run on the CPU.", n_fft, device)
+        return torch.device("cpu")
+    return device
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Only CUDA has an exception for it; MPS and the CPU raise a plain RuntimeError."""
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
+        phrase in str(error)
+        for phrase in ("out of memory", "can't allocate memory", "Invalid buffer size")
+    )
+
+
+def memory_use(device: torch.device) -> tuple[int, int]:
+    """Bytes that this process holds on the device, caches included, and bytes it may hold."""
+    if device.type == "cuda":
+        total = torch.cuda.get_device_properties(device).total_memory
+        return torch.cuda.memory_reserved(device), total
+    if device.type == "mps":
+        return torch.mps.driver_allocated_memory(), torch.mps.recommended_max_memory()
+    return psutil.Process().memory_info().rss, psutil.virtual_memory().total
+
+
+def release_cache(device: torch.device) -> None:
+    if device.type != "cpu":
+        torch.get_device_module(device).empty_cache()
+
+
+def relieve_pressure(device: torch.device) -> int:
+    """Release the device's cache if memory is nearly full. Returns the bytes held before."""
+    held, total = memory_use(device)
+    if held > _PRESSURE * total:
+        release_cache(device)
+    return held

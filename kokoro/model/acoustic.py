@@ -1,0 +1,162 @@
+"""The whole acoustic network."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from kokoro.core.profile import CorpusProfile
+from kokoro.model.architecture import Architecture
+from kokoro.model.autoregressive import AutoregressiveDecoder
+from kokoro.model.blocks import Stack
+from kokoro.model.decoding import Conditions, Decoder, StopRule
+from kokoro.model.encoder import Encoder
+from kokoro.model.harmonics import Harmonics
+from kokoro.model.parallel import ParallelDecoder
+from kokoro.model.predictors import FrameProsody, Predictors, TokenProsody
+from kokoro.model.regulation import POSITION_FEATURES, Timeline
+from kokoro.model.scales import Scales
+
+_PITCH_BINS = 13
+_LONGEST_TOKEN = 250  # frames; only a diverged network asks for more
+
+
+class Batch(NamedTuple):
+    """Padded training clips, in the features' own units."""
+
+    tokens: Tensor  # [batch, tokens], 0 on padding
+    durations: Tensor  # [batch, tokens]
+    speakers: Tensor  # [batch]
+    mel: Tensor  # [batch, frames, n_mels]
+    log_pitch: Tensor  # [batch, frames], interpolated through unvoiced frames
+    voiced: Tensor  # [batch, frames]
+    energy: Tensor  # [batch, frames]
+
+
+class Outputs(NamedTuple):
+    """Predictions for a batch, at unit scale."""
+
+    timeline: Timeline
+    tokens: TokenProsody
+    frames: FrameProsody
+    coarse_mel: Tensor  # before the postnet
+    mel: Tensor
+    stop: Tensor | None  # [batch, steps] logits
+
+
+class Generated(NamedTuple):
+    mel: Tensor  # [frames, n_mels], natural log
+    pitch: Tensor  # [frames] in Hz, 0 where unvoiced
+    durations: Tensor  # [tokens]
+    stopped: bool  # false if the autoregressive decoder ran into its length limit
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """How to say it."""
+
+    speed: float = 1.0
+    semitones: float = 0.0
+    pause_scale: float = 1.0
+    stop: StopRule = StopRule()
+
+
+class AcousticModel(nn.Module):
+    """Encodes phonemes, predicts their prosody, and decodes mel frames from both."""
+
+    is_pause: Tensor
+    pitch_bins: Tensor
+
+    def __init__(self, architecture: Architecture, profile: CorpusProfile) -> None:
+        super().__init__()
+        self.architecture, self.profile = architecture, profile
+        settings, n_mels = architecture.settings, profile.audio.n_mels
+        self.scales, self.harmonics = Scales(profile), Harmonics(profile.audio)
+        is_pause = torch.tensor([symbol in profile.pauses for symbol in profile.symbols])
+        self.register_buffer("is_pause", is_pause, persistent=False)
+        self.register_buffer("pitch_bins", torch.linspace(-3, 3, _PITCH_BINS), persistent=False)
+
+        self.encoder = Encoder(
+            len(profile.symbols), len(profile.speakers), architecture.encoder, settings.dropout
+        )
+        self.predictors = Predictors(architecture)
+        inputs = architecture.encoder.width + POSITION_FEATURES + _PITCH_BINS + 2
+        self.decoder: Decoder
+        self.stop_head: nn.Module | None = None
+        if settings.decoder == "parallel":
+            self.decoder = ParallelDecoder(inputs, architecture.decoder, n_mels)
+        else:
+            self.decoder = AutoregressiveDecoder(inputs, architecture.decoder, n_mels, settings)
+            self.stop_head = nn.Linear(architecture.decoder.width, 1)
+        self.postnet = Stack(n_mels, architecture.postnet, n_mels)
+        nn.init.zeros_(self.postnet.project_out.weight)  # so that it starts by changing nothing
+
+    def forward(self, batch: Batch) -> Outputs:
+        """Predict everything, with the decoder given the true prosody."""
+        token_mask = batch.tokens != 0
+        encoded = self.encoder(batch.tokens, batch.speakers, token_mask)
+        tokens, hints = self.predictors.for_tokens(encoded, token_mask)
+        timeline = Timeline(batch.durations, batch.mel.shape[1])
+        frames = self.predictors.for_frames(hints, timeline)
+        energy = timeline.average(self.scales.unit_energy(batch.energy))
+        conditions = self._conditions(
+            encoded, batch.speakers, timeline, energy, batch.log_pitch, batch.voiced
+        )
+        coarse, states = self.decoder(conditions, self.scales.unit_mel(batch.mel))
+        mel = coarse + self.postnet(coarse, timeline.mask)
+        stop = self.stop_head(states)[..., 0].float() if self.stop_head else None
+        return Outputs(timeline, tokens, frames, coarse.float(), mel.float(), stop)
+
+    @torch.inference_mode()
+    def generate(self, tokens: Tensor, speaker: int, delivery: Delivery = Delivery()) -> Generated:
+        """Speak one sentence, [tokens], from its phonemes alone."""
+        tokens, speakers = tokens[None], tokens.new_tensor([speaker])
+        encoded = self.encoder(tokens, speakers, tokens != 0)
+        prosody, hints = self.predictors.for_tokens(encoded, tokens != 0)
+        durations = self._whole_frames(tokens, prosody, delivery)
+        timeline = Timeline(durations, int(durations.sum()))
+        frames = self.predictors.for_frames(hints, timeline)
+        log_pitch = self.scales.log_pitch(frames.pitch.clamp(-5, 5), speakers)
+        log_pitch = log_pitch + delivery.semitones / 12 * math.log(2)
+        voiced = frames.voicing > 0
+        conditions = self._conditions(
+            encoded, speakers, timeline, prosody.energy, log_pitch, voiced
+        )
+        coarse, stopped = self.decoder.generate(conditions, self.stop_head, delivery.stop)
+        mel = coarse + self.postnet(coarse, torch.ones_like(coarse[..., 0], dtype=torch.bool))
+        pitch = F.pad(log_pitch.exp() * voiced, (0, mel.shape[1] - voiced.shape[1]))
+        return Generated(self.scales.log_mel(mel[0]), pitch[0], durations[0], stopped)
+
+    def set_checkpointing(self, enabled: bool) -> None:
+        for module in self.modules():
+            if isinstance(module, Stack | AutoregressiveDecoder):
+                module.checkpointing = enabled
+
+    def _whole_frames(self, tokens: Tensor, prosody: TokenProsody, delivery: Delivery) -> Tensor:
+        frames = prosody.log_duration.exp().clamp(max=_LONGEST_TOKEN) / delivery.speed
+        pauses = frames * (prosody.presence > 0) * delivery.pause_scale
+        frames = torch.where(self.is_pause[tokens], pauses, frames.clamp(min=1))
+        ends = (frames.cumsum(1) + 0.5).long()  # rounding boundaries keeps the overall pace
+        return ends - F.pad(ends, (1, -1))
+
+    def _conditions(
+        self,
+        encoded: Tensor,
+        speakers: Tensor,
+        timeline: Timeline,
+        energy: Tensor,
+        log_pitch: Tensor,
+        voiced: Tensor,
+    ) -> Conditions:
+        pitch = self.scales.unit_pitch(log_pitch, speakers).clamp(-3, 3)
+        soft_bins = (-2 * (pitch[..., None] - self.pitch_bins).square()).clamp(min=-20).exp()
+        features = [
+            timeline.expand(torch.cat([encoded.float(), energy[..., None]], dim=-1)),
+            timeline.positions(),
+            soft_bins * voiced[..., None],
+            voiced[..., None].float(),
+        ]
+        return Conditions(torch.cat(features, -1), self.harmonics(log_pitch, voiced), timeline.mask)

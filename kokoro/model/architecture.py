@@ -1,0 +1,63 @@
+"""The sizes of the network, as a voice file records them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from kokoro.core.settings.model import ModelSettings
+
+
+class StackShape(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    width: int
+    blocks: int
+    kernel: int
+    expansion: int = 2
+    heads: int = 0
+    attention_every: int = 1
+    """With heads, every nth block has self-attention."""
+
+
+class Architecture(BaseModel):
+    """Stored in full, so that a voice still opens after its preset has been retuned."""
+
+    model_config = ConfigDict(frozen=True)
+
+    settings: ModelSettings
+    encoder: StackShape
+    token_predictor: StackShape
+    frame_predictor: StackShape
+    decoder: StackShape
+    postnet: StackShape
+
+    @classmethod
+    def from_settings(cls, settings: ModelSettings) -> "Architecture":
+        return cls(settings=settings, **_PRESETS[settings.preset])
+
+
+_PRESETS: dict[Literal["tiny", "small", "base"], dict[str, StackShape]] = {
+    "tiny": {
+        "encoder": StackShape(width=48, blocks=1, kernel=5, heads=2),
+        "token_predictor": StackShape(width=32, blocks=1, kernel=5),
+        "frame_predictor": StackShape(width=16, blocks=1, kernel=9),
+        "decoder": StackShape(width=48, blocks=2, kernel=7),
+        "postnet": StackShape(width=16, blocks=1, kernel=5),
+    },
+    "small": {
+        "encoder": StackShape(width=192, blocks=4, kernel=5, heads=2, attention_every=4),
+        "token_predictor": StackShape(width=128, blocks=2, kernel=7),
+        "frame_predictor": StackShape(width=64, blocks=3, kernel=13),
+        "decoder": StackShape(width=192, blocks=5, kernel=7, expansion=3),
+        "postnet": StackShape(width=96, blocks=1, kernel=5),
+    },
+    "base": {
+        "encoder": StackShape(width=384, blocks=6, kernel=5, expansion=4, heads=6),
+        "token_predictor": StackShape(width=256, blocks=3, kernel=7),
+        "frame_predictor": StackShape(width=192, blocks=4, kernel=13),
+        "decoder": StackShape(
+            width=384, blocks=8, kernel=7, expansion=4, heads=6, attention_every=4
+        ),
+        "postnet": StackShape(width=256, blocks=3, kernel=5),
+    },
+}

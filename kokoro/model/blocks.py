@@ -1,0 +1,105 @@
+"""The layers that every part of the network is made of.
+
+Sequences are [batch, length, width]. A mask is [batch, length] and true on real positions; no
+real position ever sees padding, so a sentence's output does not depend on its batch.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from kokoro.model.architecture import StackShape
+
+
+def length_mask(lengths: Tensor, size: int) -> Tensor:
+    return torch.arange(size, device=lengths.device) < lengths[:, None]
+
+
+class SelfAttention(nn.Module):
+    """It needs no position encoding: the convolutions around it give the order."""
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.norm = nn.LayerNorm(width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.merge = nn.Linear(width, width)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        return self.attend(*self.project(x), mask[:, None, None, :])
+
+    def project(self, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Queries, keys and values, each [batch, heads, length, width / heads]."""
+        packed = self.query_key_value(self.norm(x)).unflatten(-1, (3, self.heads, -1))
+        query, key, value = packed.permute(2, 0, 3, 1, 4)
+        return query, key, value
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+        mixed = F.scaled_dot_product_attention(query, key, value, attn_mask=mask)
+        return self.merge(mixed.transpose(1, 2).flatten(2))
+
+
+class DepthwiseConv(nn.Conv1d):
+    def __init__(self, width: int, kernel: int) -> None:
+        super().__init__(width, width, kernel, padding=kernel // 2, groups=width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        # As a one-row image the input is already channels-last, which is several times faster.
+        image = x.transpose(1, 2).unsqueeze(2)
+        if x.device.type == "mps":
+            image = image.contiguous()
+        padding = (0, int(self.padding[0]))
+        mixed = F.conv2d(image, self.weight.unsqueeze(2), self.bias, 1, padding, 1, self.groups)
+        return mixed.squeeze(2).transpose(1, 2)
+
+
+def feed_forward(width: int, expansion: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.LayerNorm(width),
+        nn.Linear(width, expansion * width),
+        nn.SiLU(),
+        nn.Linear(expansion * width, width),
+    )
+
+
+class Block(nn.Module):
+    """Optional self-attention, then a depthwise convolution and a two-layer perceptron."""
+
+    def __init__(self, shape: StackShape, attends: bool, dropout: float) -> None:
+        super().__init__()
+        self.attention = SelfAttention(shape.width, shape.heads) if attends else None
+        self.conv = DepthwiseConv(shape.width, shape.kernel)
+        self.feed_forward = feed_forward(shape.width, shape.expansion)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        if self.attention is not None:
+            x = x + self.dropout(self.attention(x, mask))
+        return x + self.dropout(self.feed_forward(self.conv(x * mask[..., None])))
+
+
+class Stack(nn.Module):
+    """Blocks between two projections."""
+
+    def __init__(self, inputs: int, shape: StackShape, outputs: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.checkpointing = False
+        self.project_in = nn.Linear(inputs, shape.width)
+        self.blocks = nn.ModuleList(
+            Block(shape, shape.heads > 0 and number % shape.attention_every == 0, dropout)
+            for number in range(1, shape.blocks + 1)
+        )
+        self.norm = nn.LayerNorm(shape.width)
+        self.project_out = nn.Linear(shape.width, outputs)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        x = self.project_in(x)
+        for block in self.blocks:
+            x = run_block(block, self.checkpointing and self.training, x, mask)
+        return self.project_out(self.norm(x))
+
+
+def run_block(block: nn.Module, recompute: bool, *inputs: object) -> Tensor:
+    """With `recompute`, keep no activations and run the block again in the backward pass."""
+    return checkpoint(block, *inputs, use_reentrant=False) if recompute else block(*inputs)

@@ -1,0 +1,42 @@
+"""Features in their own units, and at the unit scale that the network works in."""
+
+import torch
+from torch import Tensor, nn
+
+from kokoro.core.profile import CorpusProfile
+
+
+class Scales(nn.Module):
+    mel_mean: Tensor
+    mel_std: Tensor
+    pitch_mean: Tensor
+    pitch_std: Tensor
+
+    def __init__(self, profile: CorpusProfile) -> None:
+        super().__init__()
+        statistics = profile.statistics
+        pitches = [statistics.log_pitch[speaker] for speaker in profile.speakers]
+        self.energy = statistics.energy
+        for name, values in {
+            "mel_mean": statistics.mel_mean,
+            # Bands above a recording's bandwidth barely vary; their noise must not be magnified.
+            "mel_std": [max(std, 1.0) for std in statistics.mel_std],
+            "pitch_mean": [pitch.mean for pitch in pitches],
+            "pitch_std": [max(pitch.std, 0.05) for pitch in pitches],
+        }.items():
+            self.register_buffer(name, torch.tensor(values), persistent=False)
+
+    def unit_mel(self, mel: Tensor) -> Tensor:
+        return (mel - self.mel_mean) / self.mel_std
+
+    def log_mel(self, unit: Tensor) -> Tensor:
+        return unit * self.mel_std + self.mel_mean
+
+    def unit_pitch(self, log_pitch: Tensor, speakers: Tensor) -> Tensor:
+        return (log_pitch - self.pitch_mean[speakers, None]) / self.pitch_std[speakers, None]
+
+    def log_pitch(self, unit: Tensor, speakers: Tensor) -> Tensor:
+        return unit * self.pitch_std[speakers, None] + self.pitch_mean[speakers, None]
+
+    def unit_energy(self, energy: Tensor) -> Tensor:
+        return (energy - self.energy.mean) / max(self.energy.std, 0.1)

@@ -1,0 +1,124 @@
+"""TensorBoard events."""
+
+import logging
+import struct
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+from google.protobuf.message import DecodeError
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
+
+from kokoro.core.settings.vocoder import VocoderSettings
+from kokoro.model.acoustic import AcousticModel, Batch
+from kokoro.vocoder.vocoders import Vocoder
+
+log = logging.getLogger(__name__)
+
+
+class Logs:
+    """Writes nothing until it is opened, which only the leading rank does."""
+
+    def __init__(self) -> None:
+        self._writer: Any = None
+
+    def open(self, folder: Path, step: int) -> None:
+        """Continue after `step`, taking back whatever a killed or rolled-back run logged later."""
+        self.close()
+        for path in folder.glob("events.out.tfevents.*"):
+            _cut_after(path, step)
+        # purge_step tells a TensorBoard that is already running to forget them too.
+        self._writer = SummaryWriter(
+            str(folder), purge_step=step + 1 if step else None, flush_secs=10
+        )
+
+    def scalars(self, values: Mapping[str, float], step: int) -> None:
+        if self._writer:  # as one event, which costs a fraction of one event a value
+            tagged = [Summary.Value(tag=tag, simple_value=value) for tag, value in values.items()]
+            self._writer.file_writer.add_summary(Summary(value=tagged), step)
+
+    def sample(self, model: AcousticModel, batch: Batch, step: int) -> None:
+        """Speak the batch's first clip from its phonemes, and show it beside the recording."""
+        if not self._writer:
+            return
+        made = model.eval().generate(batch.tokens[0][batch.tokens[0] != 0], int(batch.speakers[0]))
+        audio, frames = model.profile.audio, int(batch.durations[0].sum())
+        samples = Vocoder(VocoderSettings(), audio, made.mel.device)(made.mel, made.pitch)
+        samples = samples / samples.abs().max().clamp(min=1)
+        self._writer.add_audio("synthesis", samples, step, audio.sample_rate)
+        mels = {"recording": batch.mel[0, :frames], "synthesis": made.mel}
+        recorded_pitch = (batch.log_pitch.exp() * batch.voiced)[0, :frames]
+        for tag, picture in _pictures(mels, {"recording": recorded_pitch, "synthesis": made.pitch}):
+            self._writer.add_figure(tag, picture, step, close=False)
+
+    def histograms(self, model: nn.Module, step: int) -> None:
+        if self._writer:
+            for name, parameter in model.named_parameters():
+                self._writer.add_histogram(f"weights/{name}", parameter, step, bins=64)
+
+    def graph(self, model: AcousticModel, batch: Batch) -> None:
+        if self._writer:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # the trace is only drawn, never run again
+                self._writer.add_graph(_MelOnly(model), tuple(batch))
+
+    def flush(self) -> None:
+        if self._writer:
+            self._writer.flush()
+
+    def close(self) -> None:
+        writer, self._writer = self._writer, None
+        if writer:
+            writer.close()
+
+
+class _MelOnly(nn.Module):
+    """The network with plain tensors in and out, which is all that the tracer takes."""
+
+    def __init__(self, model: AcousticModel) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, *batch: Tensor) -> Tensor:
+        return self.model(Batch(*batch)).mel
+
+
+def _pictures(mels: dict[str, Tensor], pitches: dict[str, Tensor]) -> list[tuple[str, Any]]:
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:  # a bare training host
+        log.info("Pictures for TensorBoard need matplotlib, which is not installed.")
+        return []
+    mel_picture, pitch_picture = Figure((10, 4)), Figure((10, 3))
+    for axes, (name, mel) in zip(mel_picture.subplots(2, sharex=True), mels.items(), strict=True):
+        axes.imshow(mel.T.cpu(), origin="lower", aspect="auto", vmin=-11.5, vmax=2)
+        axes.set_ylabel(name)
+    axes = pitch_picture.subplots()
+    for name, pitch in pitches.items():
+        axes.plot(pitch.where(pitch > 0, torch.nan).cpu(), label=name)
+    axes.set_ylabel("Hz")
+    axes.legend(loc="upper right")
+    return [("mel", mel_picture), ("pitch", pitch_picture)]
+
+
+def _cut_after(path: Path, step: int) -> None:
+    """Truncate an event file at its first record that is past `step` or incomplete.
+
+    A record is an 8-byte length, a 4-byte checksum, an event and another 4-byte checksum.
+    """
+    size, end = path.stat().st_size, 0
+    with path.open("r+b") as file:
+        while len(header := file.read(12)) == 12:
+            (length,) = struct.unpack_from("<Q", header)
+            try:
+                if end + length + 16 > size or Event.FromString(file.read(length)).step > step:
+                    break
+            except DecodeError:
+                break
+            end = file.seek(end + length + 16)
+        file.truncate(end)

@@ -1,0 +1,111 @@
+"""Run folders. DVC deletes a stage's outputs before it runs, so unfinished work lives elsewhere."""
+
+import logging
+import os
+import shlex
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from kokoro.core.errors import KokoroError
+from kokoro.core.files import work_dir
+from kokoro.training.checkpoints import LEDGER_NAME
+from kokoro.training.layout import CLIP_LOSSES_NAME, live_link
+from kokoro.training.profiling import PROFILES_NAME
+from kokoro.voice.folder import FINAL_NAME, LOGS_NAME, checkpoints_by_epoch, find_checkpoints
+
+log = logging.getLogger(__name__)
+
+
+class Runs:
+    """`runs/<fingerprint>` for each unfinished run, and `finished` for the last that ended."""
+
+    def __init__(self, work: Path) -> None:
+        self.root = work_dir(work, "runs")
+        self.finished = self.root.parent / "finished"
+        self.live = live_link(work)
+
+    @contextmanager
+    def claim(self, fingerprint: str) -> Iterator[Path]:
+        """Lock the run's folder, and remove it afterwards if it holds no checkpoint."""
+        folder = self.root / fingerprint
+        with locked(self.root.parent / "locks" / fingerprint, folder):
+            try:
+                yield folder
+            finally:
+                if not find_checkpoints(folder):
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def go_live(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        shown = folder
+        with suppress(OSError):  # a disk without symbolic links
+            self.live.unlink(missing_ok=True)
+            self.live.symlink_to(folder.relative_to(self.live.parent), target_is_directory=True)
+            shown = self.live
+        log.info("The live run is in %s (tensorboard --logdir %s).", shown, shlex.quote(str(shown)))
+
+    def unfinished(self) -> list[Path]:
+        return [folder for folder in sorted(self.root.glob("[!.]*")) if find_checkpoints(folder)]
+
+    def latest(self, output: Path) -> Path | None:
+        """The folder, finished or not, with the checkpoint that was written last."""
+        folders = [f for f in (*self.unfinished(), output, self.finished) if find_checkpoints(f)]
+        return max(folders, key=lambda f: find_checkpoints(f)[-1].stat().st_mtime, default=None)
+
+    def publish(self, folder: Path, output: Path) -> None:
+        """Replace the run in `output` with this one, leaving any other files there alone."""
+        output.mkdir(parents=True, exist_ok=True)
+        clear_run(output)
+        shutil.copytree(
+            folder, output, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.damaged")
+        )
+        with FileLock(self.root.parent / "locks" / "finished"):
+            shutil.rmtree(self.finished, ignore_errors=True)
+            folder.rename(self.finished)
+        if self.live.is_symlink() and not self.live.exists():
+            self.live.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, folder: Path) -> Iterator[None]:
+    try:
+        lock = FileLock(path).acquire(timeout=0)
+    except Timeout:
+        raise KokoroError(
+            f"Another process is already training in {folder}.",
+            "Wait for it, or stop it. A stage keeps running when only dvc itself is killed.",
+        ) from None
+    with lock:
+        yield
+
+
+def clear_run(folder: Path) -> None:
+    """Remove the files that a run writes."""
+    names = (FINAL_NAME, LEDGER_NAME, CLIP_LOSSES_NAME)
+    events = (folder / LOGS_NAME).glob("events.out.tfevents.*")
+    traces = (folder / PROFILES_NAME).glob("*/*.pt.trace.json")
+    for path in (*find_checkpoints(folder), *events, *traces, *(folder / name for name in names)):
+        path.unlink(missing_ok=True)
+
+
+def inherit(checkpoint: Path, epoch: int, folder: Path) -> None:
+    """Copy in the logs and checkpoints, up to this one, of the run that `folder` continues."""
+    source, staging = checkpoint.parent, folder.with_name(f".{folder.name}")
+    earlier = [path for e, path in checkpoints_by_epoch(source).items() if e <= epoch]
+    shutil.rmtree(staging, ignore_errors=True)
+    (staging / LOGS_NAME).mkdir(parents=True)
+    if checkpoint in earlier:  # else it is a stray file, and its neighbours are strangers
+        events = (source / LOGS_NAME).glob("events.out.tfevents.*")
+        for path in (*events, *source.glob(LEDGER_NAME), *earlier):
+            shutil.copyfile(path, staging / path.relative_to(source))
+    shutil.rmtree(folder, ignore_errors=True)
+    staging.rename(folder)  # all at once, or a killed copy would resume from an older checkpoint
+
+
+def from_project(path: Path) -> Path:
+    """Find a user's relative path also from the copy that `dvc exp run --temp` works in."""
+    return path if path.exists() else Path(os.environ.get("DVC_ROOT", ".")) / path

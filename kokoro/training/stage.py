@@ -1,0 +1,106 @@
+"""The train stage: find the run to continue or start one, train, and publish it."""
+
+import logging
+import shlex
+from contextlib import ExitStack
+from pathlib import Path
+
+from kokoro.core.errors import KokoroError
+from kokoro.core.hashing import hash_file, hash_values
+from kokoro.core.settings.model import ModelSettings
+from kokoro.core.settings.train import TrainSettings
+from kokoro.features.index import FeatureIndex
+from kokoro.model.architecture import Architecture
+from kokoro.training.fitting import Fit, Outcome, Start
+from kokoro.training.runs import Runs, from_project, inherit
+from kokoro.training.starting import identify_data
+from kokoro.training.world import World, join_world
+from kokoro.voice.file import read_newest
+from kokoro.voice.folder import find_checkpoints, voice_files
+
+log = logging.getLogger(__name__)
+
+
+def train_voice(
+    index: FeatureIndex, model: ModelSettings, settings: TrainSettings, output: Path, work: Path
+) -> Outcome | None:
+    """Train a voice into `output`. Under torchrun, only the first rank returns the outcome."""
+    with join_world(settings.device) as world, ExitStack() as stack:
+        _check_same_job(index, model, settings, world)
+        if not world.leads:
+            Fit(index, model, settings, output, world, world.from_leader(None)).run()
+            return None
+        runs = Runs(work)
+        folder = stack.enter_context(runs.claim(_fingerprint(index, model, settings, output)))
+        start = world.from_leader(_find_start(settings, runs, folder, output))
+        fit = Fit(index, model, settings, folder, world, start)
+        if start and start.continues and start.path.parent != folder:
+            inherit(start.path, start.contents["epoch"], folder)
+        runs.go_live(folder)
+        outcome = fit.run()
+        runs.publish(folder, output)
+        return outcome
+
+
+def _check_same_job(
+    index: FeatureIndex, model: ModelSettings, settings: TrainSettings, world: World
+) -> None:
+    """Ranks plan their batches apart, and would hang or repeat clips if the plans differed."""
+    if world.size > 1:
+        job = hash_values(identify_data(index), model, settings)
+        if job != world.from_leader(job):
+            raise KokoroError(
+                f"Rank {world.rank} has other features or settings than rank 0.",
+                f"Give every node the same {index.folder} and the same params.yaml.",
+            )
+
+
+def _fingerprint(
+    index: FeatureIndex, model: ModelSettings, settings: TrainSettings, output: Path
+) -> str:
+    """Runs with one fingerprint are the same run, and continue each other unasked."""
+    values = settings.model_dump(mode="json")
+    if settings.resume == "auto":
+        values["resume"] = None
+    if settings.fine_tune:
+        values["fine_tune"] = hash_file(voice_files(from_project(settings.fine_tune))[-1])
+    return hash_values(identify_data(index), Architecture.from_settings(model), values, output)[:12]
+
+
+def _find_start(settings: TrainSettings, runs: Runs, folder: Path, output: Path) -> Start | None:
+    if find_checkpoints(folder):
+        return _checkpoint(folder)
+    if settings.resume == "auto":
+        if latest := runs.latest(output):
+            log.info("Continuing the run in %s.", latest)
+            return _checkpoint(latest)
+        log.info("There is no checkpoint to resume, so this is a new run.")
+    elif settings.resume:
+        return _checkpoint(from_project(Path(settings.resume)))
+    for other in runs.unfinished():
+        log.info(
+            "Starting anew. An unfinished run with other settings or data is in %s; "
+            "to continue it instead, add -S %s",
+            *(other, shlex.quote(f"train.resume={other}")),
+        )
+    if settings.fine_tune:
+        return Start(*read_newest(voice_files(from_project(settings.fine_tune))), continues=False)
+    return None
+
+
+def _checkpoint(path: Path) -> Start:
+    """A checkpoint file, or the newest sound one in a folder."""
+    paths = [path] if path.is_file() else find_checkpoints(path)
+    if not paths:
+        raise KokoroError(
+            f"There is no checkpoint at {path} to resume from.",
+            "Correct the path, or resume from auto, the latest run. DVC empties the model folder "
+            "before it trains, so under DVC name a copy.",
+        )
+    path, contents = read_newest(paths)
+    if "state" not in contents:
+        raise KokoroError(
+            f"{path} is a final voice, without the optimiser's state.",
+            "Resume from a checkpoint_epoch_N.pth, or name this file in train.fine_tune.",
+        )
+    return Start(path, contents, continues=True)

@@ -1,0 +1,136 @@
+"""Everything that a run must remember to go on exactly where it stopped."""
+
+import copy
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Protocol
+
+import torch
+
+from kokoro.core.hashing import hash_values
+from kokoro.core.settings.train import TrainSettings
+from kokoro.model.acoustic import AcousticModel
+from kokoro.training.averaging import AveragedWeights
+from kokoro.training.batching import Sampler
+from kokoro.training.history import History
+from kokoro.training.optimizer import Optimizer
+from kokoro.training.precision import Precision
+from kokoro.training.safeguards import Safeguards
+from kokoro.training.schedule import Schedule
+from kokoro.training.world import World
+from kokoro.voice.file import Contents, describe
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> dict[str, Any]: ...
+    def load_state_dict(self, state: dict[str, Any]) -> None: ...
+
+
+@dataclass
+class Counters:
+    step: int = 0
+    consumed_samples: int = 0
+    frames: int = 0
+    seconds: float = 0.0
+
+    def state_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
+
+class Randomness:
+    """Seeds torch anew for each step and rank, so two numbers are the state of any world."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed, self.draws = seed, 0
+
+    def reseed(self, rank: int) -> None:
+        self.draws += 1
+        torch.manual_seed(int(hash_values(self.seed, self.draws, rank)[:15], 16))
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"seed": self.seed, "draws": self.draws}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.draws = state["draws"]
+
+
+class RunState:
+    """The model and the objects that train it. Each owns its part of a checkpoint."""
+
+    def __init__(
+        self, model: AcousticModel, sampler: Sampler, settings: TrainSettings, world: World
+    ) -> None:
+        self.model, self.sampler, self.settings, self.world = model, sampler, settings, world
+        self.average = AveragedWeights(model, settings.ema_decay)
+        self.optimizer = Optimizer(model, settings, world.device)
+        self.schedule = Schedule(settings, self.steps_left)
+        amp = "off" if settings.amp == "profile" else settings.amp  # until the trial has chosen
+        self.precision = Precision(amp, world.device)
+        self.safeguards = Safeguards(settings)
+        self.random = Randomness(settings.seed)
+        self.history = History()
+        self.counters = Counters()
+
+    @property
+    def batches_per_step(self) -> int:
+        return self.world.size * self.settings.accumulate
+
+    @property
+    def steps_left(self) -> int:
+        per_epoch = math.ceil(self.sampler.batches_per_epoch / self.batches_per_step)
+        pending = math.ceil(len(self.sampler.pending) / self.batches_per_step)
+        return pending + max(self.settings.epochs - self.sampler.epoch, 0) * per_epoch
+
+    def checkpoint(self) -> Contents:
+        """A whole voice, with the rest of the state under `state`. It shares live tensors."""
+        weights = {"model": self.model.state_dict()}
+        if self.average.decay:
+            weights["ema"] = self.average.model.state_dict()
+        parts = {name: part.state_dict() for name, part in self._parts().items()}
+        if self.history.best.get("step") == self.counters.step:
+            parts["history"]["best"] = {**self.history.best, "weights": weights}  # stored once
+        return {**self._header(self.sampler.epoch, self.counters.step), **weights, "state": parts}
+
+    def restore(self, checkpoint: Contents) -> None:
+        self.model.load_state_dict(checkpoint["model"])
+        if self.average.decay:
+            self.average.model.load_state_dict(
+                checkpoint["ema" if "ema" in checkpoint else "model"]
+            )
+        for name, part in self._parts().items():
+            part.load_state_dict(copy.deepcopy(checkpoint["state"][name]))
+
+    def keep_as_best(self, losses: dict[str, float]) -> None:
+        weights = {"model": _copy_to_cpu(self.model)}
+        if self.average.decay:
+            weights["ema"] = _copy_to_cpu(self.average.model)
+        where = {"epoch": self.sampler.epoch, "step": self.counters.step}
+        self.history.best = {**where, "losses": losses, "weights": weights}
+
+    def final_voice(self) -> Contents:
+        best = self.history.best
+        weights = best["weights"]
+        if "ema" in weights:
+            weights = {"model": weights["ema"], "raw": weights["model"]}
+        return {**self._header(best["epoch"], best["step"]), **weights}
+
+    def _header(self, epoch: int, step: int) -> Contents:
+        return {
+            **describe(self.model),
+            "epoch": epoch,
+            "step": step,
+            "consumed_samples": self.counters.consumed_samples,
+            "world_size": self.world.size,
+            "train": self.settings.model_dump(mode="json"),
+        }
+
+    def _parts(self) -> dict[str, Stateful]:
+        names = ("optimizer", "schedule", "precision", "random", "sampler", "safeguards")
+        return {name: getattr(self, name) for name in (*names, "history", "counters")}
+
+
+def _copy_to_cpu(model: AcousticModel) -> dict[str, torch.Tensor]:
+    return {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}

@@ -1,0 +1,156 @@
+"""One optimiser step, whatever goes wrong in it."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from kokoro.core.devices import is_out_of_memory, release_cache
+from kokoro.core.errors import KokoroError
+from kokoro.model.acoustic import Batch
+from kokoro.training.examples import Example
+from kokoro.training.gradients import Gradients, total_norm
+from kokoro.training.loading import Loader
+from kokoro.training.losses import Objective
+from kokoro.training.precision import Precision
+from kokoro.training.state import RunState
+
+log = logging.getLogger(__name__)
+
+Batches = Sequence[Sequence[Example]]
+
+
+@dataclass
+class StepResult:
+    frames: int
+    stop_requested: bool
+    """Whether any rank has been asked to stop."""
+    scalars: dict[str, float] = field(default_factory=dict)
+
+
+class Stepper:
+    """Ranks add up their gradients once, after their last backward pass.
+
+    DistributedDataParallel exchanges them during that pass instead. A rank that ran out of memory
+    there, or had no batch left at the end of an epoch, would leave the others waiting for ever.
+    """
+
+    def __init__(self, state: RunState, loader: Loader, objective: Objective) -> None:
+        self.state, self.loader, self.objective = state, loader, objective
+        notes = len(objective.weights) + 3
+        self.gradients = Gradients(state.model, state.settings.group_clip, notes)
+
+    def __call__(self, stop_requested: bool) -> StepResult:
+        state = self.state
+        done = state.sampler.epochs_done / state.settings.epochs
+        batches = state.sampler.take(state.batches_per_step)
+        examples = [example for batch in batches for example in batch]
+        counts = self.objective.counts(examples)
+        state.counters.step += 1
+        state.random.reseed(state.world.rank)
+        state.model.train()
+
+        own = state.world.share(batches)
+        clip_sums, ran_out = self._accumulate(own, counts)
+        clips = sum(example.start == 0 for batch in own for example in batch)
+        flags = clip_sums.new_tensor([clips, ran_out, stop_requested])
+        self.gradients.notes.copy_(torch.cat([clip_sums.sum(0), flags]))
+        state.world.add_up(self.gradients.buffer)
+        state.precision.scaler.unscale_(state.optimizer.inner)
+        figures = torch.cat([self.gradients.notes, self.gradients.norms()]).tolist()
+        *sums, all_clips, any_ran_out, any_stop = figures[: len(self.gradients.notes)]
+        norms = figures[len(self.gradients.notes) :]
+
+        state.counters.consumed_samples += round(all_clips)
+        rate = state.schedule.rate(state.counters.step, done)
+        scalars = {"lr": rate, "lr_encoder": rate * state.settings.encoder_lr_scale}
+        if all(map(math.isfinite, figures)):
+            state.history.add_step(sums, counts)
+            scalars |= {**self.objective.means(sums, counts), **self._update(norms, rate)}
+        else:
+            self._skip(batches, clip_sums, losses_finite=all(map(math.isfinite, sums)))
+        state.precision.scaler.update()
+        if any_ran_out:
+            state.sampler.shrink(batches)
+            log.warning("Out of memory: batches now hold %d frames.", state.sampler.budget.frames)
+        scalars["skipped"] = float("total_loss" not in scalars)
+        return StepResult(sum(example.frames for example in examples), any_stop > 0, scalars)
+
+    def trial(self, precision: Precision, batch: Batch) -> tuple[Tensor, Tensor]:
+        """A forward and backward pass with no update. Returns the loss and the gradient norm."""
+        self.gradients.zero()
+        torch.manual_seed(0)  # the same dropout at every precision
+        counts = [batch.voiced.numel()] * len(self.objective.weights)
+        sums = self._backward(precision, batch, counts)
+        return sums.sum(), self.gradients.norms().sum()
+
+    def _accumulate(self, batches: Batches, counts: list[int]) -> tuple[Tensor, bool]:
+        """Fill the gradients, halving batches that don't fit. Returns each clip's loss sums."""
+        ran_out = False
+        while True:
+            self.gradients.zero()  # also drops what a failed backward pass left behind
+            sums = [self.gradients.flat.new_zeros(0, len(counts))]
+            try:
+                for batch in batches:
+                    sums.append(self._backward(self.state.precision, self.loader(batch), counts))
+                return torch.cat(sums), ran_out
+            except (RuntimeError, MemoryError) as error:
+                if not is_out_of_memory(error):
+                    raise
+            # Out of the except block, whose traceback holds on to the activations.
+            release_cache(self.state.world.device)
+            at, ran_out = len(sums) - 1, True
+            batches = [*batches[:at], *halves(batches[at]), *batches[at + 1 :]]
+
+    def _backward(self, precision: Precision, batch: Batch, counts: list[int]) -> Tensor:
+        with precision.autocast():
+            outputs = self.state.model(batch)
+        sums = self.objective.sums(self.state.model, batch, outputs)
+        loss = (sums.sum(0) * sums.new_tensor(self.objective.coefficients(counts))).sum()
+        precision.scaler.scale(loss).backward()
+        return sums.detach()
+
+    def _update(self, norms: list[float], rate: float) -> dict[str, float]:
+        state, step, norm = self.state, self.state.counters.step, total_norm(norms)
+        explosions = state.safeguards.record.explosions
+        limit = state.safeguards.clip_limit(norm, state.schedule.warmed(step))
+        if state.safeguards.record.explosions > explosions:
+            log.warning("Step %d: the gradient norm exploded to %.3g; clipped hard.", step, norm)
+        clipped = self.gradients.clip(norms, limit)
+        state.optimizer.step(rate)
+        state.average.update(step)
+        return {"grad_norm": norm, "grad_norm_clipped": clipped, "clipped": float(clipped < norm)}
+
+    def _skip(self, batches: Batches, clip_sums: Tensor, losses_finite: bool) -> None:
+        state = self.state
+        if losses_finite and state.precision.may_overflow:
+            return  # fp16 finding its scale, which the scaler now lowers
+        state.safeguards.note_skip()
+        # Every rank comes here, as all hold the same sums; so they can pool whom they suspect.
+        suspects = clip_sums.new_zeros(len(batches), max(map(len, batches)))
+        own = state.world.share(range(len(batches)))
+        bad = (~clip_sums.isfinite().all(1)).split([len(batches[number]) for number in own] or [0])
+        for number, flags in zip(own, bad, strict=False):
+            suspects[number, : len(flags)] = flags
+        found = state.world.add_up(suspects).nonzero().tolist()
+        named = [batches[b][c] for b, c in found] or [e for batch in batches for e in batch]
+        log.warning(
+            "Step %d skipped: NaN or infinite %s from %s",
+            state.counters.step,
+            "gradients" if losses_finite else "loss",
+            ", ".join(example.clip for example in named),
+        )
+
+
+def halves(batch: Sequence[Example]) -> Batches:
+    """Split a batch that ran out of memory."""
+    if len(batch) == 1:
+        raise KokoroError(
+            f"Out of memory on the single clip {batch[0].clip} ({batch[0].frames} frames).",
+            "Lower train.max_clip_frames or set train.gradient_checkpointing=true, with "
+            "train.resume=auto to continue from the last checkpoint.",
+        )
+    return batch[: len(batch) // 2], batch[len(batch) // 2 :]

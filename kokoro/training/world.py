@@ -1,0 +1,90 @@
+"""The processes that train together."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
+
+import torch
+import torch.distributed as dist
+from torch import Tensor
+
+from kokoro.core.devices import choose_device
+from kokoro.core.errors import KokoroError
+
+T = TypeVar("T")
+
+_PATIENCE = timedelta(minutes=15)  # for a rank that neither answers nor dies
+
+
+@dataclass(frozen=True)
+class World:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+    local_size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        """The first rank alone reads and writes the run's files; nodes need share no disk."""
+        return self.rank == 0
+
+    def share(self, items: Sequence[T]) -> Sequence[T]:
+        """This rank's part of a list that all ranks hold."""
+        return items[self.rank :: self.size]
+
+    def add_up(self, tensor: Tensor) -> Tensor:
+        """Sum over the ranks, in place."""
+        if self.size > 1:
+            with _peer_errors():
+                dist.all_reduce(tensor)
+        return tensor
+
+    def from_leader(self, value: T) -> T:
+        box = [value]
+        if self.size > 1:
+            with _peer_errors():
+                dist.broadcast_object_list(box)
+        return box[0]
+
+
+@contextmanager
+def join_world(device_name: str) -> Iterator[World]:
+    """Join the ranks that torchrun started, or else work alone."""
+    size = int(os.environ.get("WORLD_SIZE", 1))
+    if size > 1 and device_name == "auto" and not torch.cuda.is_available():
+        device_name = "cpu"
+    if size > 1 and device_name not in ("auto", "cuda", "cpu"):
+        raise KokoroError(
+            f"{size} processes can't share the device {device_name}.",
+            "Set train.device to auto, cuda or cpu, or train in one process.",
+        )
+    device = choose_device(device_name, int(os.environ.get("LOCAL_RANK", 0)))
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    if size == 1:
+        yield World(device)
+        return
+    with _peer_errors():
+        dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=_PATIENCE)
+    world = World(device, dist.get_rank(), size, int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+    if not world.leads:
+        logging.getLogger("kokoro").setLevel(logging.ERROR)  # the leader reports for all
+    try:
+        yield world
+    finally:
+        dist.destroy_process_group()
+
+
+@contextmanager
+def _peer_errors() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise KokoroError(
+            f"Lost touch with another training process: {str(error).splitlines()[0]}",
+            "See that process's own error. The same command resumes from the last checkpoint.",
+        ) from error
