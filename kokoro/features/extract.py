@@ -45,12 +45,6 @@ def extract_features(
 ) -> Extraction:
     manifest = read_manifest(paths.manifest)
     clips = aligned_clips(manifest, read_alignments(paths.alignments), paths.alignments)
-    unaligned = sorted(set(manifest.utterances["id"]) - set(clips["id"]))
-    if unaligned:
-        log.warning(
-            "No alignment for %s. If the aligner has not seen them, run `kokoro mfa-align`.",
-            some_of(unaligned),
-        )
     check_recordings(clips, jobs)
     clips["key"] = [feature_key(digest, audio, features) for digest in clips["audio_hash"]]
     wanted = {
@@ -85,7 +79,7 @@ def extract_features(
         "trimmed_share": max(1 - frames / audio.frame_rate / float(rows["seconds"].sum()), 0.0),
         "voiced_share": int(rows["voiced_frames"].sum()) / frames,
         "suspect": int(rows["suspect"].sum()),
-        "unaligned": len(unaligned),
+        "unaligned": len(manifest.utterances) - len(clips),
         "left_out": len(left_out),
     }
     return Extraction(metrics, len(to_do) - len(unusable), len(wanted) - len(to_do), shelved)

@@ -1,5 +1,6 @@
 """The stage's inputs, and the checks that they still describe the same corpus."""
 
+import csv
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -25,10 +26,12 @@ def aligned_clips(manifest: Manifest, alignments: Alignments, folder: Path) -> p
         for clip in alignments.clips.itertuples()
         if current.get(clip.id) != (clip.audio_hash, list(clip.phonemes))
     ]
+    aligned, failed = set(alignments.clips["id"]), _failed_ids(folder)
+    stale += [name for name in current if name not in aligned and not {name, f"'{name}"} & failed]
     if stale:
         raise KokoroError(
-            f"The alignments in {folder} are out of date: the manifest has other audio, another "
-            f"text or no row for {some_of(stale)}.",
+            f"The alignments in {folder} are out of date. Added, changed or removed since they "
+            f"were made: {some_of(stale)}.",
             "Run `kokoro mfa-align` (or `dvc repro`) first.",
         )
     if alignments.clips.empty:
@@ -58,6 +61,15 @@ def some_of(names: Sequence[str], separator: str = ", ") -> str:
     """The first few names, and a count of the rest."""
     rest = len(names) - _NAMES_SHOWN
     return separator.join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _failed_ids(folder: Path) -> set[str]:
+    """The clips that the aligner gave up on. One that looks like a formula follows a quote."""
+    path = folder / "failed.csv"
+    if not path.exists():
+        return set()
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        return {row[0] for row in csv.reader(file) if row}
 
 
 def _hash_if_there(path: str) -> str | None:

@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from kokoro.alignment.clips import Failure
+from kokoro.alignment.outputs import write_failures
 from kokoro.core.errors import FormatError, KokoroError
 from kokoro.features import measure
 
@@ -111,11 +113,16 @@ def test_speech_too_quiet_to_survive_trimming_makes_a_suspect(project, caplog):
     assert project.extract(features={"trim_db": 80}).metrics["suspect"] == 0
 
 
-def test_a_clip_without_an_alignment_is_counted_and_named(project, caplog):
-    missing = project.clips.pop()
+@pytest.mark.parametrize("name", ["plain", "=formula", "a, b"])
+def test_a_clip_may_lack_an_alignment_only_if_the_aligner_gave_up_on_it(project, name):
+    project.clips[-1]["id"] = name
+    project.validate()
+    project.clips.pop()
     project.align()
+    with pytest.raises(KokoroError, match=f"out of date.*{name}"):
+        project.extract()
+    write_failures(Path("data/alignments"), {name: Failure("no grid", "")})
     assert project.extract().metrics["unaligned"] == 1
-    assert missing["id"] in caplog.text
 
 
 @pytest.mark.parametrize("changed", ["audio", "phonemes", "id"])
