@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
+from kokoro.core.errors import TextError
 from kokoro.text.normalize import normalize
 
 
@@ -18,7 +19,7 @@ class Errors:
 
 def comparable(text: str) -> str:
     """Reduce a text to what can be heard: numbers as words, no case, punctuation, stress or ё."""
-    return " ".join(re.findall(r"[^\W_]+", normalize(text).lower().replace("ё", "е")))
+    return " ".join(re.findall(r"[^\W_]+", _normalized(text).lower().replace("ё", "е")))
 
 
 def count_errors(reference: str, heard: str) -> Errors:
@@ -27,3 +28,11 @@ def count_errors(reference: str, heard: str) -> Errors:
         characters=Levenshtein.distance(reference, heard),
         words=Levenshtein.distance(reference.split(), heard.split()),
     )
+
+
+def _normalized(text: str) -> str:
+    try:
+        return normalize(text)
+    except TextError:  # a recogniser may write in any script; such words stay, and count as errors
+        words = text.split()
+        return " ".join(map(_normalized, words)) if len(words) > 1 else text
