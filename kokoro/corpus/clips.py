@@ -23,23 +23,24 @@ class ClipIndex:
     def __init__(self, folder: Path, files: Sequence[str], home: str, only: Path | None) -> None:
         """`home` is the metadata's folder, and `only` the one to look in, both within `folder`."""
         self.folder, self.home = folder, home
-        self.paths = [path for path in files if ids.split_suffix(path)[1]]
         self._prefixes = [f"{place.as_posix()}/" for place in (folder.absolute(), folder.resolve())]
         self._only = None if only is None else self._within(only.expanduser().as_posix())
-        if self._only not in (None, "."):
-            inside = f"{self._only}/"
-            self.paths = [path for path in self.paths if path.startswith(inside)]
-            if not self.paths:
-                raise KokoroError(
-                    f"corpus.audio_dir is {only}, but {folder} has no such folder with audio.",
-                    "Give its path from the corpus folder. Link it there if it lies elsewhere.",
-                )
+        self.paths = [path for path in self.in_scope(files) if ids.split_suffix(path)[1]]
+        if only is not None and not self.paths:
+            raise KokoroError(
+                f"corpus.audio_dir is {only}, but {folder} has no such folder with audio.",
+                "Give its path from the corpus folder. Link it there if it lies elsewhere.",
+            )
         self._files: dict[str, dict[str, list[str]]] = {}
         for path in self.paths:
             parts = ids.split_suffix(path)[0].split("/")
             for cut in range(len(parts)):
                 roots = self._files.setdefault(ids.fold("/".join(parts[cut:])), {})
                 roots.setdefault("/".join(parts[:cut]), []).append(path)
+
+    def in_scope(self, files: Sequence[str]) -> list[str]:
+        prefix = "" if self._only in (None, ".") else f"{self._only}/"
+        return [path for path in files if path.startswith(prefix)]
 
     def id_of(self, listed: str) -> str:
         return ids.clip_id(self._within(listed))

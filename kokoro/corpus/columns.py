@@ -16,20 +16,21 @@ _HEADINGS = {  # in the order of trial: speaker_id is a speaker, and audio_text 
 }
 _WORD = re.compile(r"[^\W\d_]+")
 _RUSSIAN = re.compile("[а-яё]", re.IGNORECASE)
+_SENTENCE = re.compile(r"[.!?…]$|(\S+ ){4}")
 _MEASURE = re.compile(r"-?\d+([.,:]\d+)+")
 _NAME = re.compile(r"[^\s,!?…]+( [^\s,!?…]+){0,2}(?<!\w\w\.)")
 _FEW_ROWS = 10
 
 
 def is_header(values: Sequence[str]) -> bool:
-    """Whether the cells are headings: one by itself, or those of both id and text in a phrase."""
+    """Whether the cells are headings. A row whose clip is missing must not pass for them."""
     filled = [value for value in values if value]
-    if len(filled) < 2 or any(len(_WORD.findall(value)) > 4 for value in filled):
+    if len(filled) < 2 or any(map(str.isdigit, filled[0])) or any(map(_SENTENCE.search, filled)):
         return False
     kinds = set(map(_kind_of_heading, filled))
-    if "id" in kinds and kinds & {"text", "normalized"}:
-        return not any(character.isdigit() for character in filled[0])
-    return any(re.fullmatch(_HEADINGS[kind], fold(v)) for kind in ("id", "text") for v in filled)
+    if not any(map(_RUSSIAN.search, filled)):
+        return bool(kinds - {None})
+    return "id" in kinds and bool(kinds & {"text", "normalized"})
 
 
 def count_columns(records: Sequence[Record], delimiter: str) -> int:
@@ -65,23 +66,23 @@ def find_roles(
         filled or [0], key=lambda index: (sum(map(is_clip, columns[index])), kinds[index] == "id")
     )
     roles[clips] = "id"
-    others = [index for index in filled if index != clips]
+    rest = [index for index in range(len(columns)) if index != clips]
 
     def headed(kind: str) -> list[int]:
-        return [index for index in others if kinds[index] == kind]
+        return [index for index in rest if kinds[index] == kind]
 
-    if not others:  # every text is empty, and each row will be rejected for that
-        roles[1 if clips == 0 else 0] = "text"
-        return roles
+    speakers = headed("speaker")[:1]
+    others = [index for index in rest if columns[index] and index not in speakers]
     if texts := headed("text") + headed("normalized"):
-        speakers = headed("speaker")[:1]
-    elif len(others) == 1:
-        texts, speakers = others, []
+        texts = [index for index in texts if columns[index]] or texts[:1]
+    elif len(others) <= 1:  # with no text at all, each row will be rejected for that
+        texts = others or [index for index in rest if index not in speakers][:1]
     else:
         others = [i for i in others if not all(map(_MEASURE.fullmatch, columns[i]))]
-        speakers = headed("speaker")[:1] or [i for i in others if _are_speakers(columns[i])]
-        if speakers == others:  # one-word texts that repeat look like names too
-            speakers = [i for i in others if not any(map(_RUSSIAN.search, columns[i]))]
+        named = [i for i in others if _are_speakers(columns[i], len(columns[clips]))]
+        if named == others:  # one-word texts that repeat look like names too
+            named = [i for i in others if not any(map(_RUSSIAN.search, columns[i]))]
+        speakers = speakers or named
         texts = [index for index in others if index not in speakers]
 
     if len(texts) == 2 and (headed("normalized") or _are_versions(*(columns[i] for i in texts))):
@@ -99,10 +100,10 @@ def _kind_of_heading(heading: str) -> str | None:
     return next((kind for kind, names in _HEADINGS.items() if words & set(names.split("|"))), None)
 
 
-def _are_speakers(cells: Sequence[str]) -> bool:
-    """Short names that repeat. In a few rows they needn't, if they can't be Russian text."""
+def _are_speakers(cells: Sequence[str], rows: int) -> bool:
+    """Short names on most rows, that repeat. In a few rows they needn't, if they aren't Russian."""
     names = set(cells)
-    if not all(map(_NAME.fullmatch, names)):
+    if 2 * len(cells) <= rows or not all(map(_NAME.fullmatch, names)):
         return False
     if len(names) <= 0.7 * len(cells):
         return True

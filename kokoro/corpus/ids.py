@@ -21,7 +21,8 @@ def visible(text: str) -> str:
 
 def fold(name: str) -> str:
     """A key that is equal for names that some disks, or a reader, can't tell apart."""
-    return visible(name).casefold()
+    # File names are UTF-8 even where the locale makes Python read them as ASCII.
+    return visible(name.encode(errors="surrogateescape").decode(errors="replace")).casefold()
 
 
 def split_suffix(name: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,9 +33,11 @@ def list_clips(settings: CorpusSettings, findings: Findings) -> list[tuple[Row, 
     if metadata:
         rows = read_metadata(metadata, index.has, findings, settings.columns)
     else:
-        rows = read_sidecars(folder, files, findings)
+        rows = read_sidecars(folder, index.in_scope(files), findings)
     if not rows and not findings.rejected:
-        raise KokoroError(f"{metadata} has no rows.", "Write one clip a line, as `id|text`.")
+        raise KokoroError(
+            f"{metadata or folder} has no rows.", "Write one clip a line, as `id|text`."
+        )
 
     paths = index.find([row.id for row in rows])
     rows = [replace(row, id=index.id_of(row.id) if row.id else "") for row in rows]
@@ -51,8 +54,9 @@ def list_clips(settings: CorpusSettings, findings: Findings) -> list[tuple[Row, 
         elif isinstance(path, Problem):
             findings.reject(row, path)
         elif _UNDECODABLE.search(str(folder / path)):
-            fix = "Rename it, or unpack the archive again with the right encoding for names."
-            findings.reject(row, Problem("unusable id", "the file's name is not UTF-8", fix))
+            detail = f"the file's name is not {sys.getfilesystemencoding()}, the locale's encoding"
+            fix = "Run with PYTHONUTF8=1, or rename the file."
+            findings.reject(row, Problem("unusable id", detail, fix))
         else:
             first_with[key] = row
             clips.append((row, folder / path))

@@ -13,7 +13,7 @@ from kokoro.corpus.rows import Findings, Problem, Row
 from kokoro.text.frontend import Transcription
 from kokoro.text.symbols import PHONES
 
-_USUAL_PACE = 14.0  # phones a second of sound, for a speaker with too few clips to measure
+_USUAL_PACE = 13.0  # phones a second of sound, for a speaker with too few clips to measure
 _CLIPS_TO_MEASURE = 10
 _ODD_PACE = 1.8  # times the speaker's median, or that part of it
 _SLACK_SECONDS = 0.5  # a word said alone is drawn out, and has a breath beside it

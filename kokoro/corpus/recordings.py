@@ -1,5 +1,6 @@
 """Decoding every recording once, to measure it or to find what is wrong with it."""
 
+import os
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -26,6 +27,7 @@ _SILENT_BELOW = 1e-4  # peak to peak: three steps of 16-bit audio
 _FRAME_SECONDS = 0.02
 _SOUND_RANGE_DB = 30
 _UNKNOWN_SIZE = 0x7FFF_0000  # and above: written by programs that stream, and can't seek back
+_MP3_TAIL_BYTES = 1500  # more than the largest frame
 _SHORT_CHUNK = re.compile(r"(?:data|SSND) *: (\d+) \(should be (\d+)\)")
 _EXPORT = "Export it again as WAV, FLAC, OGG or MP3."
 _COPY = "Copy or download it again."
@@ -112,8 +114,11 @@ def _decode(path: Path, max_seconds: float) -> tuple[NDArray[np.float32], int] |
             channels = sound.read(dtype="float32", always_2d=True)
         except soundfile.LibsndfileError as error:
             return Problem("truncated audio", error.error_string.rstrip("."), _COPY)
-        if detail := _find_truncation(path, sound, len(channels)):
-            return Problem("truncated audio", detail, _COPY)
+        if lack := _find_truncation(path, sound, len(channels)):
+            return Problem("truncated audio", lack, _COPY)
+        if sound.format == "MP3" and _has_frames_left(file.fileno()):
+            detail = f"it has no length tag, and only its first {len(channels) / rate:.1f} s decode"
+            return Problem("unreadable audio", detail, "Convert it to WAV or FLAC.")
     return channels, rate
 
 
@@ -131,6 +136,12 @@ def _find_truncation(path: Path, sound: soundfile.SoundFile, decoded: int) -> st
     if decoded < sound.frames:
         return f"it has {decoded:,} of the {sound.frames:,} samples that its header promises"
     return None
+
+
+def _has_frames_left(descriptor: int) -> bool:
+    """libsndfile stops at its estimate of an MP3's length, which a varying bit rate misleads."""
+    rest = os.read(descriptor, _MP3_TAIL_BYTES)
+    return len(rest) == _MP3_TAIL_BYTES and rest[0] == 0xFF and rest[1] >= 0xE0
 
 
 def _ogg_is_closed(data: bytes) -> bool:

@@ -42,9 +42,9 @@ class CorpusSettings(Settings):
     """A clip is flagged, and kept, when more than this share of its samples is clipped."""
     max_rejected: Share = 0.2
     """The stage fails when it rejects more than this share of the rows."""
-    val_share: HeldOutShare = 0.035
+    val_share: HeldOutShare = 0.04
     """Share of the sentences that is held out for validation."""
-    test_share: HeldOutShare = 0.05
+    test_share: HeldOutShare = 0.065
     """Share of the sentences that is held out for evaluation."""
     max_val: Count = 200
     """Most sentences to hold out for validation."""
