@@ -26,8 +26,11 @@ from kokoro.alignment.threads import thread_map
 from kokoro.alignment.viterbi import best_path
 from kokoro.core.progress import track
 
-_COMPONENTS = (1,) * 10 + (2, 2, 3, 4, 4, 6, 8, 8)
-"""The most Gaussians a state may have in each pass. Boundaries settle while there is only one."""
+_COMPONENTS = (0,) * 5 + (1,) * 4 + (2, 2, 4, 4, 6, 8)
+"""The most Gaussians a state may have in each pass; with 0, similar phones share one.
+
+A richer model would learn the errors of the first guess by heart, so boundaries settle first.
+"""
 _SHORTEST_PAUSE = 4  # frames
 _PAUSE_COST = 10.0  # log likelihood; keeps a stop's closure from passing for a pause
 _SEARCH_WIDTH = 3000  # positions: about a minute of speech
@@ -74,7 +77,7 @@ def train(clips: Sequence[Clip], jobs: int) -> PhoneModel:
     pieces = np.split(frames, np.cumsum([len(clip) for clip in raw])[:-1])
     examples = list(zip(map(Chain.of, clips), pieces, strict=True))
 
-    mixtures = refit_all([Mixture.flat()] * STATE_COUNT, frames, np.concatenate(labels), 1, jobs)
+    mixtures = refit_all([Mixture.flat()] * STATE_COUNT, frames, np.concatenate(labels), 0, jobs)
     for components in track(_COMPONENTS, "Training the aligner", len(_COMPONENTS)):
         relabel = partial(_relabel, PhoneModel.of(scaler, mixtures))
         states = np.concatenate(thread_map(relabel, examples, jobs))

@@ -22,16 +22,17 @@ from kokoro.alignment.mfa_lexicon import (
     token_of,
 )
 from kokoro.alignment.mfa_program import Mfa
+from kokoro.alignment.mfa_recipe import training_recipe
 from kokoro.alignment.processes import Finished
 from kokoro.alignment.textgrid import Grid, Interval, spoken_intervals
 from kokoro.alignment.threads import thread_map
 from kokoro.audio.io import write_audio
 from kokoro.core.errors import KokoroError
-from kokoro.core.files import write_text
+from kokoro.core.files import write_json, write_text
 from kokoro.core.hashing import hash_file
 from kokoro.core.parallel import core_count
 from kokoro.core.progress import progress
-from kokoro.core.settings.align import AlignSettings, MfaSettings
+from kokoro.core.settings.align import AlignSettings
 from kokoro.text.symbols import PHONES
 
 _BATCH_SECONDS = 2 * 3600  # bounds MFA's memory and scratch space, and what an interruption loses
@@ -53,8 +54,9 @@ def align_with_mfa(
     else:
         runner = _Runner(mfa, Lexicon(), settings, cache.folder, jobs)
         subset = training_subset(clips, settings.train_minutes)
-        model_key = cache.key("mfa", mfa.version, _recipe(options), [clip.key for clip in subset])
-        find_model = partial(cache.model, "mfa", model_key, partial(runner.train, subset))
+        recipe = training_recipe(options, sum(clip.seconds for clip in subset))
+        model_key = cache.key("mfa", mfa.version, recipe, [clip.key for clip in subset])
+        find_model = partial(cache.model, "mfa", model_key, partial(runner.train, subset, recipe))
 
     def start() -> Worker[Outcome]:
         return partial(runner.align, find_model())
@@ -62,14 +64,6 @@ def align_with_mfa(
     search = (model_key, options.beam, options.retry_beam, runner.min_match)
     keys = [cache.key(search, clip.key, runner.lexicon.entries(clip)) for clip in clips]
     return cache.outcomes(clips, keys, start, _BATCH_SECONDS)
-
-
-def _recipe(options: MfaSettings) -> dict[str, object]:
-    steps = [{"monophone": {"num_iterations": options.monophone_iterations, "subset": 0}}]
-    if options.triphone_iterations:
-        sizes = {"num_leaves": 1000, "max_gaussians": 5000, "subset": 0}
-        steps.append({"triphone": {"num_iterations": options.triphone_iterations, **sizes}})
-    return {"training": steps, "beam": 10, "retry_beam": 100}
 
 
 @dataclass(frozen=True)
@@ -85,7 +79,7 @@ class _Runner:
         """None for a model trained here, whose phones need no matching."""
         return self.settings.min_match if self.settings.mfa.acoustic_model else None
 
-    def train(self, clips: Sequence[Clip], model: Path) -> None:
+    def train(self, clips: Sequence[Clip], recipe: dict[str, object], model: Path) -> None:
         options = self.settings.mfa
         total = options.monophone_iterations + options.triphone_iterations
         with self._workspace(clips) as (scratch, _), progress("Training MFA", total) as advance:
@@ -94,8 +88,10 @@ class _Runner:
                 if step := _ITERATION.search(line):
                     advance(note=step[1])
 
-            write_text(scratch / "recipe.yaml", json.dumps(_recipe(options)))
-            arguments = [scratch / "model.zip", "--config_path", scratch / "recipe.yaml"]
+            arguments: list[str | Path] = [scratch / "model.zip"]
+            for option, content in recipe.items():
+                write_json(scratch / f"{option}.yaml", content)
+                arguments += [f"--{option}", scratch / f"{option}.yaml"]
             finished = self._run("train", scratch, clips, arguments, count)
             if finished.status or not (scratch / "model.zip").exists():
                 raise self._error(f"train on {len(clips)} clips", finished)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kokoro.alignment.acoustics import CEPSTRA, Frames
+from kokoro.alignment.phones import manner
 from kokoro.alignment.threads import thread_map
 from kokoro.text.symbols import PHONES
 
@@ -20,8 +21,13 @@ SILENCE = 0
 FIRST_STATE = {phone: 1 + PARTS * index for index, phone in enumerate(sorted(PHONES))}
 STATE_COUNT = 1 + PARTS * len(FIRST_STATE)
 
+_MANNERS = [
+    "silence",
+    *(f"{manner(phone)} {part}" for phone in FIRST_STATE for part in range(PARTS)),
+]
 _FRAMES_PER_COMPONENT = 100
-_PRIOR_FRAMES = 10  # how strongly a rare state's variance is drawn to that of all speech
+_FEWEST_FRAMES = 10  # below this a component is dropped
+_PRIOR_FRAMES = 10.0  # how strongly a state is drawn to the sound of its manner
 _CHANNEL_FRAMES = 300
 _BLOCK = 2000  # frames scored at once, which bounds memory on very long clips
 
@@ -66,10 +72,13 @@ class Mixture:
         columns = [-0.5 / self.variances, self.means / self.variances, constant[:, None]]
         return np.hstack(columns, dtype=np.float32)
 
-    def refit(self, frames: Frames, components: int) -> "Mixture":
-        """Grow towards `components`, as far as the frames allow, and take one EM step."""
+    def refit(self, frames: Frames, components: int, prior: "Mixture") -> "Mixture":
+        """Grow towards `components`, as far as the frames allow, and take one EM step.
+
+        With few frames the result stays near `prior`, a single Gaussian.
+        """
         if not len(frames):
-            return Mixture.flat()
+            return prior
         grown = self
         while len(grown.weights) < min(components, len(frames) // _FRAMES_PER_COMPONENT):
             grown = grown._split_heaviest()
@@ -77,12 +86,10 @@ class Mixture:
         density = powers @ grown.coefficients().T
         shares = np.exp(density - density.max(axis=1, keepdims=True))
         sums = ((shares / shares.sum(axis=1, keepdims=True)).T @ powers).astype(np.float64)
-        sums = sums[sums[:, -1] >= min(_PRIOR_FRAMES, sums[:, -1].max())]
-        counts = sums[:, -1:]
-        squares, totals = np.split(sums[:, :-1], 2, axis=1)
-        scatter = np.maximum(squares - totals**2 / counts, 0)
-        variances = (scatter + _PRIOR_FRAMES) / (counts + _PRIOR_FRAMES)
-        return Mixture(counts[:, 0] / counts.sum(), totals / (counts + 1), variances.clip(0.02))
+        sums = sums[sums[:, -1] >= min(_FEWEST_FRAMES, sums[:, -1].max())]
+        sums += _PRIOR_FRAMES * np.hstack([prior.variances + prior.means**2, prior.means, [[1]]])
+        squares, means = np.split(sums[:, :-1] / sums[:, -1:], 2, axis=1)
+        return Mixture(sums[:, -1] / sums[:, -1].sum(), means, (squares - means**2).clip(0.02))
 
     def _split_heaviest(self) -> "Mixture":
         heaviest = self.weights.argmax()
@@ -99,13 +106,26 @@ class Mixture:
 def refit_all(
     mixtures: Sequence[Mixture], frames: Frames, states: States, components: int, jobs: int
 ) -> list[Mixture]:
-    """Refit each state's mixture to the frames labelled with it. Negative labels are ignored."""
+    """Refit each state's mixture to the frames labelled with it. Negative labels are ignored.
+
+    With 0 components, all phones of one manner (nasals, say) share one Gaussian for each part.
+    That is also what a phone falls back on if it is rare or absent.
+    """
     order = np.argsort(states, kind="stable")
-    edges = np.searchsorted(states[order], np.arange(STATE_COUNT + 1))
+    _, *rows = np.split(order, np.searchsorted(states[order], np.arange(STATE_COUNT)))
+
+    def pool(name: str) -> Mixture:
+        members = [rows[state] for state in range(STATE_COUNT) if _MANNERS[state] == name]
+        return Mixture.flat().refit(frames[np.concatenate(members)], 1, Mixture.flat())
 
     def refit(state: int) -> Mixture:
-        return mixtures[state].refit(frames[order[edges[state] : edges[state + 1]]], components)
+        prior = pooled[_MANNERS[state]]
+        return (
+            mixtures[state].refit(frames[rows[state]], components, prior) if components else prior
+        )
 
+    names = sorted(set(_MANNERS))
+    pooled = dict(zip(names, thread_map(pool, names, jobs), strict=True))
     return thread_map(refit, range(STATE_COUNT), jobs)
 
 

@@ -1,4 +1,4 @@
-"""How phones of other IPA-based sets, such as russian_mfa's, relate to ours."""
+"""How phones resemble each other, in our set and in other IPA sets such as russian_mfa's."""
 
 import re
 import unicodedata
@@ -18,6 +18,18 @@ _FAMILIES = (
     *("a ɐ ə", "o ɐ ə", "e ɪ", "i ɪ ɨ", "ɨ ə ɪ", "u ʊ"),  # what reduction makes of a vowel
     *("p b", "t d", "k ɡ", "f v", "s z", "ʂ ʐ", "ɕ ʑ", "ts dz", "tɕ dʑ"),  # and voicing
 )
+_MANNERS = {
+    "open vowel": "a ɐ ə o",
+    "front vowel": "e i ɪ ɨ",
+    "back vowel": "u ʊ",
+    "voiceless stop": "p t k",
+    "voiced stop": "b d ɡ",
+    "sibilant": "s ʂ ɕ ts tɕ",
+    "voiced sibilant": "z ʐ ʑ dz dʑ",
+    "weak fricative": "f x",
+    "nasal": "m n",
+    "approximant": "l r v j",
+}
 _ORNAMENTS = re.compile(r"_[BIES]$|[ˈˌ'ːˑ:ʷˠ⁽⁾\u0300-\u036f]")
 
 ALIKE = 0.5
@@ -53,6 +65,12 @@ def distance(ours: str, theirs: str) -> float:
         return detail + 0.01 * (ours != theirs) + 0.01 * (one.base[-1] not in theirs)
     kin = any({one.base, other.base} <= set(family.split()) for family in _FAMILIES)
     return detail + (0.3 if kin else 1.0)
+
+
+def manner(phone: str) -> str:
+    """The broad class of a phone, whose members sound much alike to an aligner."""
+    base = sound.base if (sound := sound_of(phone)) else None
+    return next((name for name, bases in _MANNERS.items() if base in bases.split()), "other")
 
 
 def nearest(phone: str, candidates: Iterable[str]) -> str:

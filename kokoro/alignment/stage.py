@@ -27,6 +27,7 @@ from kokoro.text.symbols import PAUSES, PHONES
 log = logging.getLogger(__name__)
 
 _NAMED_IN_MESSAGES = 5
+_ENOUGH_MINUTES = 3
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,14 @@ def _align(
     backend: str, clips: Sequence[Clip], settings: AlignSettings, cache: Cache, jobs: int
 ) -> tuple[str, list[Outcome]]:
     """The backend's version, and each clip's outcome."""
+    learns = backend == "builtin" or (backend == "mfa" and not settings.mfa.acoustic_model)
+    minutes = min(settings.train_minutes, sum(clip.seconds for clip in clips) / 60)
+    if learns and minutes < _ENOUGH_MINUTES:
+        log.warning(
+            "The aligner has only %.1f minutes of speech to learn from, so expect rough "
+            "alignments. It needs about %d, or a pretrained align.mfa.acoustic_model.",
+            *(minutes, _ENOUGH_MINUTES),
+        )
     if backend == "mfa":
         mfa = require_mfa(settings.mfa.program)
         return mfa.version, align_with_mfa(mfa, clips, settings, cache, jobs)

@@ -1,0 +1,100 @@
+"""Only what changed is done again."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from kokoro.alignment import builtin
+from kokoro.alignment.clips import training_subset
+from kokoro.audio.io import read_audio
+from kokoro.core.errors import AudioError
+from tests.alignment.project import (
+    SUBSET_MINUTES,
+    outside_subset,
+    replacing,
+    with_audio_outside_subset,
+    with_transcript_of,
+)
+
+
+def test_a_cold_run_does_everything_once(builtin_run, clips):
+    work = {"builtin": 1, "Aligning": len(clips), "scorer": 1, "Scoring": len(clips)}
+    assert builtin_run.summary.work == work
+
+
+def test_a_second_run_does_nothing_and_writes_the_same_bytes(warm, clips, builtin_run):
+    shutil.rmtree(warm.output)  # as DVC does
+    summary = warm.align(clips)
+    assert not summary.work
+    assert summary.metrics == builtin_run.summary.metrics
+    assert warm.files() == builtin_run.files()
+
+
+def test_a_changed_transcript_outside_the_subset_realigns_one_clip(warm, clips):
+    changed = with_transcript_of(outside_subset(clips)[0], clips[0])
+    assert warm.align(replacing(clips, changed)).work == {"Aligning": 1, "Scoring": 1}
+    assert warm.table().phonemes[changed.id] == list(clips[0].phonemes)
+
+
+def test_a_changed_recording_outside_the_subset_realigns_one_clip(warm, clips, tmp_path):
+    clip = outside_subset(clips)[0]
+    changed = with_audio_outside_subset(clip, tmp_path / "new.wav", *read_audio(clip.audio))
+    assert warm.align(replacing(clips, changed)).work == {"Aligning": 1, "Scoring": 1}
+
+
+def test_a_changed_transcript_inside_the_subset_trains_again(project, clips):
+    project.align(clips[:3])
+    work = project.align(replacing(clips[:3], with_transcript_of(clips[0], clips[5]))).work
+    assert (work["builtin"], work["Aligning"]) == (1, 3)
+
+
+def test_renamed_reordered_and_moved_clips_realign_nothing(warm, clips, tmp_path):
+    before = warm.table()
+    moved = shutil.copytree(clips[0].audio.parent, tmp_path / "elsewhere")
+    renamed = [replace(c, id=f"new/{c.id}", audio=moved / c.audio.name) for c in reversed(clips)]
+    assert not warm.align(renamed).work
+    assert warm.table().ends[f"new/{clips[3].id}"] == before.ends[clips[3].id]
+
+
+def test_the_subset_is_capped_and_ignores_transcripts(clips):
+    subset = training_subset(clips, 1)
+    assert 60 <= sum(clip.seconds for clip in subset) < 60 + subset[-1].seconds
+    retyped = [with_transcript_of(clip, clips[0]) for clip in clips]
+    assert [clip.id for clip in training_subset(retyped, 1)] == [clip.id for clip in subset]
+    assert 2 <= len(clips) - len(training_subset(clips, SUBSET_MINUTES)) < 10
+
+
+def test_an_interrupted_run_carries_on(project, clips, monkeypatch):
+    real = builtin._align
+
+    def interrupted(model, clip):
+        if clip.id == clips[3].id:
+            raise KeyboardInterrupt
+        return real(model, clip)
+
+    monkeypatch.setattr(builtin, "_BATCH_SECONDS", 1)
+    monkeypatch.setattr(builtin, "_align", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        project.align(clips[:5])
+    monkeypatch.undo()
+    work = project.align(clips[:5]).work
+    assert (work["builtin"], work["Aligning"]) == (0, 2)
+
+
+def test_damaged_caches_are_rebuilt(project, clips, caplog):
+    project.align(clips[:3])
+    before = project.files()
+    (project.cache / "results.sqlite").write_bytes(b"not a database" * 100)
+    for model in project.cache.glob("models/*.zip"):
+        data = model.read_bytes()
+        model.write_bytes(data[:5000] + bytes(100) + data[5100:])
+    assert project.align(clips[:3]).work["builtin"] == 1
+    assert project.files() == before
+    assert "damaged" in caplog.text
+
+
+def test_audio_changed_since_the_manifest_is_refused_and_not_cached(project, clips):
+    with pytest.raises(AudioError, match="has changed since"):
+        project.align([replace(clips[0], audio=clips[1].audio)])
+    assert project.align(clips[:1]).work["Aligning"] == 1
