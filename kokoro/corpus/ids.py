@@ -10,13 +10,13 @@ AUDIO_SUFFIXES = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".opus", ".mp3", ".m
 USUAL_FOLDERS = ("wavs", "ruslan", "ruslan/ruslan")
 
 _USUAL_PREFIX = re.compile(r"^(?:(?:wavs|ruslan)/)+", re.IGNORECASE)
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _ROOTED = re.compile(r"/|[A-Za-z]:/|\.\.(/|$)")
 
 
 def visible(text: str) -> str:
     """The text in NFC, without zero-width characters, and with plain single spaces."""
-    return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def fold(name: str) -> str:
@@ -27,13 +27,14 @@ def fold(name: str) -> str:
 
 def split_suffix(name: str) -> tuple[str, str]:
     """Split off an audio extension, in lower case. Other dots belong to the name."""
-    stem, suffix = posixpath.splitext(name)
-    return (stem, suffix.lower()) if suffix.lower() in AUDIO_SUFFIXES else (name, "")
+    stem, dot, extension = name.rpartition(".")
+    suffix = dot + extension.lower()
+    return (stem, suffix) if stem and suffix in AUDIO_SUFFIXES else (name, "")
 
 
 def as_path(listed: str) -> str:
     """A name from the metadata as a plain path with forward slashes."""
-    return posixpath.normpath(listed.translate(_INVISIBLE).strip().replace("\\", "/"))
+    return posixpath.normpath(_INVISIBLE.sub("", listed).strip().replace("\\", "/"))
 
 
 def leads_out(path: str) -> bool:

@@ -53,7 +53,7 @@ def list_clips(settings: CorpusSettings, findings: Findings) -> list[tuple[Row, 
             findings.reject(row, problem)
         elif isinstance(path, Problem):
             findings.reject(row, path)
-        elif _UNDECODABLE.search(str(folder / path)):
+        elif _UNDECODABLE.search(f"{folder}/{path}"):
             detail = f"the file's name is not {sys.getfilesystemencoding()}, the locale's encoding"
             fix = "Run with PYTHONUTF8=1, or rename the file."
             findings.reject(row, Problem("unusable id", detail, fix))

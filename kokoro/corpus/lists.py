@@ -43,6 +43,8 @@ def write_changes(folder: Path, normalized: Iterable[tuple[Row, str]]) -> int:
 
 def describe_change(written: str, spoken: str) -> str:
     """Such as `ул → улица; 5 → пять`. Empty if only case, punctuation, stress or ё differ."""
+    if written == spoken:
+        return ""
     before, after = bare_words(written), bare_words(spoken)
     if "".join(before) == "".join(after):
         return ""

@@ -95,7 +95,7 @@ def _cache_key(path: Path, max_seconds: float) -> str:
         return str(path)  # gone since it was listed: inspecting it will say so
     # The change time also catches a replacement that keeps the size and the modification time.
     identity = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return hash_values(_VERSION, str(path.absolute()), identity, max_seconds)
+    return hash_values(_VERSION, str(path), status.st_ino, identity, max_seconds)
 
 
 def _decode(path: Path, max_seconds: float) -> tuple[NDArray[np.float32], int] | Problem:

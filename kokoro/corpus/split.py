@@ -17,15 +17,14 @@ log = logging.getLogger(__name__)
 
 MIN_SENTENCES = 20
 _MIN_HELD_OUT = 2
-_NOT_SPOKEN = re.compile(r"[\W_]+")
+_STRESS_OR_SOFT_HYPHEN = re.compile("[+\u0300\u0301\u00ad]")
+_WORD = re.compile(r"[^\W_]+")
 
 
 def bare_words(text: str) -> list[str]:
     """The words of a text, with case, punctuation, stress marks and the dots of ё set aside."""
-    text = re.sub("[+\u0300\u0301\u00ad]", "", unicodedata.normalize("NFD", text))
-    return _NOT_SPOKEN.sub(
-        " ", unicodedata.normalize("NFC", text).lower().replace("ё", "е")
-    ).split()
+    text = unicodedata.normalize("NFC", _STRESS_OR_SOFT_HYPHEN.sub("", text))
+    return _WORD.findall(text.lower().replace("ё", "е"))
 
 
 def assign_splits(
