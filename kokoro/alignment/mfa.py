@@ -37,7 +37,7 @@ from kokoro.text.symbols import PHONES
 
 _BATCH_SECONDS = 2 * 3600  # bounds MFA's memory and scratch space, and what an interruption loses
 _SECONDS_PER_JOB = 300
-_MOST_JOBS = 8
+_MOST_JOBS = 6  # each holds about 400 MB
 _ITERATION = re.compile(r"(\w+) - Iteration \d+ of")
 
 

@@ -92,7 +92,7 @@ class Mixture:
         return Mixture(sums[:, -1] / sums[:, -1].sum(), means, (squares - means**2).clip(0.02))
 
     def _split_heaviest(self) -> "Mixture":
-        heaviest = self.weights.argmax()
+        heaviest = int(self.weights.argmax())
         order = [*range(len(self.weights)), heaviest]
         weights, means, variances = self.weights[order], self.means[order], self.variances[order]
         signs = np.random.default_rng(len(order)).choice([-1, 1], means.shape[1])
