@@ -2,6 +2,7 @@
 
 from kokoro.cli import cache
 from kokoro.cli.analyze import analyze
+from kokoro.cli.compare import compare
 from kokoro.cli.demo_corpus import demo_corpus
 from kokoro.cli.doctor import doctor
 from kokoro.cli.evaluate import evaluate
@@ -17,7 +18,7 @@ from kokoro.cli.validate_corpus import validate_corpus
 app = new_app("Turn Russian recordings into a text-to-speech voice.")
 for command in (
     *(validate_corpus, mfa_align, extract_features, train, evaluate, analyze),
-    *(synthesize, phonemize, demo_corpus, install_mfa, doctor),
+    *(synthesize, phonemize, compare, demo_corpus, install_mfa, doctor),
 ):
     app.command()(command)
 app.add_typer(cache.app, name="cache")

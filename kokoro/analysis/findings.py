@@ -1,0 +1,92 @@
+"""Everything that the report says, before any of it is put into words or pictures."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kokoro.analysis.advice import Advice, advise
+from kokoro.analysis.checks import Check, run_checks
+from kokoro.analysis.corpus import Corpus, study_corpus
+from kokoro.analysis.training import Training, study_training
+from kokoro.core.errors import FormatError
+from kokoro.core.settings.params import Params
+from kokoro.core.settings.paths import PathSettings
+from kokoro.evaluation.results import TABLE_NAME, Evaluation, read_evaluation, voice_hash
+from kokoro.training.layout import FINAL_NAME, live_run
+
+
+@dataclass(frozen=True)
+class Findings:
+    run: Training
+    corpus: Corpus | None
+    evaluation: Evaluation | None
+    checks: list[Check]
+    advice: list[Advice]
+    notes: list[str]
+    """What the report had to go without, and why."""
+
+    def count(self, status: str) -> int:
+        return sum(check.status == status for check in self.checks)
+
+    @property
+    def metrics(self) -> dict[str, int]:
+        return {status.lower(): self.count(status) for status in ("PASS", "WARN", "FAIL", "SKIP")}
+
+    @property
+    def status(self) -> str:
+        """The gravest status, or SKIP if most checks had nothing to judge by."""
+        if grave := next(filter(self.count, ("FAIL", "WARN")), None):
+            return grave
+        return "PASS" if self.count("PASS") >= self.count("SKIP") else "SKIP"
+
+    @property
+    def verdict(self) -> str:
+        return {
+            "FAIL": "Something went wrong in this run",
+            "WARN": "No check failed, but some deserve a look",
+            "PASS": "This run looks healthy",
+            "SKIP": "Too early to tell",
+        }[self.status]
+
+
+def default_model(paths: PathSettings) -> Path:
+    """The finished voice's folder or, while there is none, the run in progress."""
+    if (paths.model / FINAL_NAME).is_file():
+        return paths.model
+    return live_run(paths.work) or paths.model
+
+
+def investigate(model: Path, params: Params) -> Findings:
+    """Study a model folder, with the evaluation and the corpus where they belong to it."""
+    folder = model.parent if model.is_file() else model
+    run = study_training(folder, params)
+    notes = []
+    if not run.finished:
+        notes.append(f"The run is unfinished: this is its state at step {run.scalars.last_step:,}.")
+    if not run.scalars.series:
+        notes.append(f"No losses are logged in {folder}.")
+
+    evaluation = corpus = None
+    try:
+        evaluation = _evaluation_of(run, params.paths.evaluation, notes)
+    except FormatError as error:
+        notes.append(f"{error.cause} {error.fix}")
+    try:
+        corpus = study_corpus(params.paths, folder, params.analyze.outlier_deviations)
+        if corpus is None:
+            notes.append(f"This run's clips are not in {params.paths.features}, so none is shown.")
+    except FormatError as error:
+        notes.append(f"{error.cause} {error.fix}")
+
+    checks = run_checks(run, corpus, evaluation, params.analyze)
+    return Findings(run, corpus, evaluation, checks, advise(checks, run, corpus, params), notes)
+
+
+def _evaluation_of(run: Training, folder: Path, notes: list[str]) -> Evaluation | None:
+    if not (folder / TABLE_NAME).is_file():
+        notes.append(f"There is no evaluation in {folder}; `kokoro evaluate` makes one.")
+        return None
+    evaluation = read_evaluation(folder)
+    if not run.weights.snapshots or evaluation.details["voice_hash"] != voice_hash(run.folder):
+        notes.append(f"The evaluation in {folder} is of another voice, so it is left out.")
+        return None
+    return evaluation

@@ -1,0 +1,79 @@
+"""Sound, spectrograms and marked transcripts, packed so that a page needs no other file."""
+
+import base64
+import io
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from matplotlib.image import imsave
+from rapidfuzz.distance import Levenshtein
+
+from kokoro.audio.io import read_audio
+from kokoro.core.errors import AudioError
+from kokoro.evaluation.spectra import Track
+
+log = logging.getLogger(__name__)
+
+_RATE = 32000  # one that MP3 allows, with room for a full-band voice
+_COMPRESSION = 0.45
+_MEL_RANGE = 9.0  # nepers below the peak: about 80 dB
+_PITCH_RANGE = (50, 600)
+
+
+@dataclass(frozen=True)
+class Picture:
+    mel_url: str
+    frames: int
+    pitch_path: str
+    """An SVG path on a canvas of `frames` by 100, over a logarithmic scale of pitch."""
+
+
+def data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def sound_url(path: Path, longest_seconds: float | None = None) -> str | None:
+    """The file as MP3, which every browser plays; None, with a warning, if it can't be read."""
+    try:
+        samples, rate = read_audio(path)
+        if rate not in (16000, 22050, 24000):
+            samples, rate = read_audio(path, _RATE)
+    except AudioError as error:
+        log.warning("%s The page goes without it.", error.cause)
+        return None
+    if longest_seconds:
+        samples = samples[: round(longest_seconds * rate)]
+    packed = io.BytesIO()
+    samples = np.nan_to_num(samples).clip(-1, 1)
+    soundfile.write(packed, samples, rate, format="MP3", compression_level=_COMPRESSION)
+    return data_url("audio/mpeg", packed.getvalue())
+
+
+def picture(track: Track) -> Picture:
+    top, image = track.mel.max(), io.BytesIO()
+    imsave(image, track.mel.T[::-1], top - _MEL_RANGE, top, "magma", "jpeg")
+
+    low, high = np.log(_PITCH_RANGE)
+    commands, drawing = [], False
+    for frame in range(0, len(track.pitch), 2):
+        if (hertz := track.pitch[frame]) > 0:
+            height = 100 * (high - np.log(hertz)) / (high - low)
+            commands.append(f"{'L' if drawing else 'M'}{frame} {height:.1f}")
+        drawing = hertz > 0
+    return Picture(data_url("image/jpeg", image.getvalue()), len(track.mel), "".join(commands))
+
+
+def marked_words(reference: str, heard: str) -> list[tuple[str, str]]:
+    """What was heard, as runs of words that are `same`, `missed` or `wrong`."""
+    expected, found = reference.split(), heard.split()
+    runs = []
+    for change, start, end, heard_start, heard_end in Levenshtein.opcodes(expected, found):
+        if change in ("replace", "delete"):
+            runs.append(("missed", " ".join(expected[start:end])))
+        if change != "delete":
+            kind = "same" if change == "equal" else "wrong"
+            runs.append((kind, " ".join(found[heard_start:heard_end])))
+    return runs

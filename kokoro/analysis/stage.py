@@ -1,0 +1,26 @@
+"""The analyze stage: study a run, and write the report as text and as a page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kokoro.analysis.findings import Findings, default_model, investigate
+from kokoro.analysis.pages import report_page
+from kokoro.analysis.text import report_text
+from kokoro.core.files import write_text
+from kokoro.core.settings.params import Params
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: Findings
+    text: str
+    files: tuple[Path, Path]
+
+
+def write_report(params: Params, model: Path | None = None) -> Report:
+    findings = investigate(model or default_model(params.paths), params)
+    text, page = report_text(findings), report_page(findings, params.analyze)
+    text_file, page_file = (params.paths.reports / f"report.{end}" for end in ("txt", "html"))
+    write_text(text_file, text)
+    write_text(page_file, page)
+    return Report(findings, text, (page_file, text_file))

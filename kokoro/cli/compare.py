@@ -1,0 +1,46 @@
+"""`kokoro compare`."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kokoro.cli.params import Overrides, ParamsFile, load_params
+
+_SIDE = "A DVC experiment, a Git revision, an evaluation folder, or `workspace`."
+
+
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help=_SIDE)],
+    b: Annotated[str, typer.Argument(metavar="B", help=_SIDE)],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            *("--output", "-o"),
+            metavar="FILE",
+            help="The page to write.",
+            show_default="reports/compare.html",
+        ),
+    ] = None,
+    params: ParamsFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Say which differences between two voices exceed the noise, and write a page to hear both."""
+    settings = load_params(params, overrides)
+
+    from kokoro.analysis.experiments import open_evaluation
+    from kokoro.analysis.pages import comparison_page
+    from kokoro.analysis.text import comparison_text
+    from kokoro.core.files import write_text
+    from kokoro.evaluation.comparison import compare_evaluations
+
+    output = output or settings.paths.reports / "compare.html"
+    with tempfile.TemporaryDirectory() as scratch:
+        comparison = compare_evaluations(
+            open_evaluation(a, settings.paths.evaluation, Path(scratch, "a")),
+            open_evaluation(b, settings.paths.evaluation, Path(scratch, "b")),
+        )
+        write_text(output, comparison_page(comparison, (a, b), settings.analyze.sentences))
+    typer.echo(comparison_text(comparison, (a, b)))
+    typer.echo(f"Wrote {output}")

@@ -1,0 +1,148 @@
+"""The whole stage, with real speech, Whisper and DNSMOS."""
+
+import json
+import shutil
+import socket
+from pathlib import Path
+
+import huggingface_hub
+import numpy as np
+import pytest
+
+from kokoro.audio.io import read_audio, write_audio
+from kokoro.cli.evaluate import evaluate
+from kokoro.core.errors import KokoroError, TextError
+from kokoro.core.memo import Memo
+from kokoro.core.settings.audio import AudioSettings
+from kokoro.evaluation import dnsmos, recognizer
+from kokoro.evaluation.results import read_evaluation
+from kokoro.evaluation.scoring import cached_scores
+from kokoro.features.index import read_index, write_index
+from kokoro.voice.speaking import Voice
+from tests.evaluation.project import front_end
+from tests.support import unavailable
+
+WHISPER = "openai/whisper-tiny"
+QUICK = ("recognizer=null", "dnsmos=false")
+
+
+@pytest.fixture
+def run(project, tmp_path, monkeypatch):
+    """Evaluate a copy of the project with some settings, and return the metrics."""
+    monkeypatch.chdir(shutil.copytree(project, tmp_path / "project"))
+    monkeypatch.setattr(Voice, "front_end", front_end())  # loaded once for all tests
+
+    def run(*settings):
+        evaluate(overrides=[f"evaluate.{text}" for text in ("hard_sentences=false", *settings)])
+        return json.loads((tmp_path / "project/metrics/evaluate.json").read_text())
+
+    return run
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "project/reports/evaluation"
+
+
+def change_index(**changes):
+    index = read_index(Path("data/features"))
+    profile = index.profile.model_copy(update=changes.pop("profile", {}))
+    write_index(index.folder, index.clips.assign(**changes), profile)
+
+
+def test_recordings_beat_an_untrained_voice_and_are_scored_once(run, monkeypatch):
+    metrics = run(f"recognizer={WHISPER}")
+    if metrics["cer"] is None:
+        unavailable(f"{WHISPER} can't be fetched")
+    assert metrics["cer_recordings"] < 0.3 < 0.6 < metrics["cer"]
+    assert metrics["wer_recordings"] < metrics["wer"]
+    for scale in ("dnsmos_p808", "dnsmos_ovrl"):
+        assert (
+            metrics[scale] < 2.8 < min(metrics[f"{scale}_recordings"], metrics[f"{scale}_vocoded"])
+        )
+    assert metrics["mcd_vocoded"] < 2 < 5 < metrics["mcd"]
+    assert metrics["duration_mae_ms"] > 0
+
+    for scorer in (recognizer.Recognizer, dnsmos.Dnsmos):
+        monkeypatch.setattr(scorer, "__call__", lambda *_: pytest.fail("scored again"))
+    again = run(f"recognizer={WHISPER}")
+    assert again | {"times_real_time": 0} == metrics | {"times_real_time": 0}
+
+
+def test_speech_after_thirty_seconds_is_heard(demo_source, tmp_path):
+    speech = read_audio(demo_source / "wav" / "ru_0002.wav")[0]
+    file = tmp_path / "late.wav"
+    write_audio(
+        file, np.concatenate([speech[:48000], np.zeros(27 * 16000), speech[-40000:]]), 16000
+    )
+    listener = recognizer.Recognizer(WHISPER)
+    heard = dict(listener([file])) or unavailable(f"{WHISPER} can't be fetched")
+    assert heard[file].startswith("Она")
+    assert "улицу" in heard[file]
+
+
+def test_an_unreachable_hub_leaves_only_the_error_rates_missing(run, monkeypatch, caplog):
+    attempts = []
+
+    def refuse(*arguments, **_):
+        attempts.append(arguments)
+        raise ConnectionRefusedError("no network")
+
+    monkeypatch.setattr(socket, "create_connection", refuse)
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    huggingface_hub.close_session()  # an open connection would get past the refusal
+    metrics = run(f"recognizer={WHISPER}", "dnsmos=false")
+    assert [metrics[name] for name in ("cer", "wer", "cer_recordings")] == [None] * 3
+    assert metrics["mcd"] > 0
+    assert f"{WHISPER} can't be loaded" in caplog.text
+    assert len(attempts) <= 2  # no retries: ours, and one that the hub library makes for itself
+
+
+def test_a_second_run_removes_only_its_own_files(run, folder, tmp_path):
+    (tmp_path / "mine.txt").write_text("Да.\n", "utf-8")
+    assert "own_cer" in run(*QUICK, f"own_sentences={tmp_path / 'mine.txt'}")
+    assert (folder / "audio/own_001_synthesis.wav").exists()
+    (folder / "audio/favourite.wav").touch()
+    run(*QUICK)
+    assert sorted(path.name for path in (folder / "audio").iterdir()) == [
+        *(f"corpus_001_{take}.wav" for take in ("recording", "synthesis", "vocoded")),
+        "favourite.wav",
+    ]
+
+    (tmp_path / "mine.txt").write_text("Да.\n?!\n", "utf-8")
+    with pytest.raises(TextError, match=r"mine\.txt, line 2"):
+        run(*QUICK, f"own_sentences={tmp_path / 'mine.txt'}")
+    assert len(read_evaluation(folder).sentences) == 1
+    assert not list(folder.glob(".*"))
+
+
+def test_features_are_enough_without_the_recordings(run, folder, caplog):
+    change_index(audio="gone.wav")
+    assert run(*QUICK)["mcd"] > 0
+    assert "gone.wav" in caplog.text
+    assert not list(folder.glob("audio/*recording*"))
+
+
+def test_features_of_another_mel_are_refused(run):
+    change_index(profile={"audio": AudioSettings(hop_length=128)})
+    with pytest.raises(KokoroError, match=r"hop_length=256.*128"):
+        run(*QUICK)
+
+
+def test_scores_are_all_or_none(tmp_path):
+    class Scorer:
+        identity, working = "one", True
+
+        def __call__(self, files):
+            return ((file, file.read_text()) for file in files if self.working)
+
+    files, scorer, memo = [tmp_path / "a", tmp_path / "b"], Scorer(), Memo(tmp_path / "memo")
+    for file in files:
+        file.write_text(file.name)
+    cached_scores(scorer, files[:1], memo, "")
+    scorer.working = False
+    assert cached_scores(scorer, files[:1], memo, "") == {files[0]: "a"}
+    assert cached_scores(scorer, files, memo, "") == {}
+    scorer.identity = "another"
+    assert cached_scores(scorer, files[:1], memo, "") == {}
