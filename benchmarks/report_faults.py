@@ -50,12 +50,14 @@ class Case:
     """The title of the advice that should come first."""
     clips: int = 100
     train: dict[str, float] = field(default_factory=dict)
+    decoder: str = "parallel"
     before: Callable[[pd.DataFrame], list[str]] | None = None
     after: Callable[[Path], None] | None = None
 
 
 CASES = {
     "healthy": Case(None),
+    "stop-token": Case(None, clips=60, decoder="autoregressive"),
     "rate": Case(advice.RATE_TOO_HIGH, train={"lr": 0.5}),
     "overfit": Case(advice.OVERFITTING, clips=3, train={"epochs": 150, "validation_interval": 10}),
     "swap": Case(advice.SUSPECT_CLIPS, before=swap_transcripts),
@@ -66,7 +68,8 @@ CASES = {
 def run_case(case: Case, index: FeatureIndex, folder: Path) -> tuple[Findings, list[str]]:
     train = {"lr": 3e-3, "epochs": 10, "patience": 0, "save_every": 50} | case.train
     paths = {name: folder / name for name in ("features", "model", "work", "evaluation")}
-    params = Params.parse({"model": {"preset": "tiny"}, "train": train, "paths": paths})
+    model = {"preset": "tiny", "decoder": case.decoder}
+    params = Params.parse({"model": model, "train": train, "paths": paths})
     ordered = index.clips.sort_values(["frames", "id"]).assign(suspect=False)
     by_split = dict(list(ordered.groupby("split")))
     clips = pd.concat([by_split["train"].head(case.clips), by_split["val"].head(10)])

@@ -9,6 +9,7 @@ from kokoro.analysis.checks import Check, Subject
 from kokoro.analysis.corpus import Corpus
 from kokoro.analysis.training import Training
 from kokoro.core.settings.params import Params
+from kokoro.core.settings.train import TrainSettings
 
 Rank = Literal["CRITICAL", "WARN", "INFO"]
 Remedy = tuple[str, str, str]
@@ -113,9 +114,11 @@ class _Advisor:
         return bool(rows["train"][worst] < rows["train"][rows["val"].loc[:worst].idxmin()])
 
     def _lower_rate(self) -> Remedy:
-        factor = 10 if self.status[Subject.SETBACK] == "FAIL" else 3 if self._diverged else 2
+        rate = self.train.lr / (3 if self._diverged else 2)
+        if self.status[Subject.SETBACK] == "FAIL":
+            rate = min(rate, TrainSettings().lr)
         reason = f"At train.lr={self.train.lr:g} the run undid progress that it had made."
-        return RATE_TOO_HIGH, reason, experiment(train__lr=self.train.lr / factor)
+        return RATE_TOO_HIGH, reason, experiment(train__lr=rate)
 
     def _weights(self) -> Remedy | None:
         snapshots = self.run.weights.snapshots

@@ -124,7 +124,7 @@ def _peak_rise(run: Training, limits: AnalyzeSettings) -> Outcome:
     if peak is None or len(values) < 2:
         return "SKIP", "needs two validations from the peak on"
     rise = values.max() - values.iloc[0]
-    change = f"rose by as much as {rise:.4f}" if rise else "never rose above its level"
+    change = f"rose by as much as {rise:.4f}" if rise else "never rose"
     return _grade(rise, limits.peak_rise_warn), f"{change}; the peak was at step {peak:,}"
 
 
@@ -133,9 +133,9 @@ def _setback(run: Training, limits: AnalyzeSettings) -> Outcome:
         return "SKIP", f"needs {2 * run.window} steps"
     rise, step = found
     status = _grade(rise, limits.setback_warn, limits.setback_fail)
-    if status == "PASS":
-        return status, f"its average never climbed more than {rise:.0%} above an earlier low"
-    return status, f"its average climbed {rise:.0%} above an earlier low, by step {step:,}"
+    if rise < 0.005:
+        return status, "its average never climbed"
+    return status, f"its average climbed {rise:,.0%} above an earlier low, by step {step:,}"
 
 
 def _skipped(run: Training, limits: AnalyzeSettings) -> Outcome:

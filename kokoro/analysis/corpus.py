@@ -17,7 +17,7 @@ from kokoro.features.index import INDEX_NAME, read_index
 from kokoro.training.layout import CLIP_LOSSES_NAME
 
 _MAD_TO_DEVIATION = 1.4826
-_LEAST_SPREAD = 0.03  # of the median, so that near-equal losses make no suspects
+_LEAST_SPREAD = 0.05  # of the median, so that near-equal losses make no suspects
 _FEWEST_CLIPS = 8
 
 

@@ -11,6 +11,7 @@ from kokoro.analysis.checks import Subject, run_checks
 from kokoro.cli.params import load_params
 from kokoro.core.errors import SettingsError
 from kokoro.core.settings.analyze import AnalyzeSettings
+from kokoro.core.settings.train import TrainSettings
 from tests.analysis.runs import STEPS, healthy, status, study, with_values, write_checkpoint
 from tests.evaluation.written import scored
 
@@ -69,8 +70,8 @@ CASES = [
         "train.stop_token_pos_weight",
         stop(LIMITS.stop_ratio_warn + HAIR),
     ),
-    (Subject.PEAK_RISE, "PASS", None, val(2, 2.049, 1.5, 1.2, 1)),
-    (Subject.PEAK_RISE, "WARN", "train.lr", val(2, 2.051, 1.5, 1.2, 1)),
+    (Subject.PEAK_RISE, "PASS", None, val(2, 2.019, 1.5, 1.2, 1)),
+    (Subject.PEAK_RISE, "WARN", "train.lr", val(2, 2.021, 1.5, 1.2, 1)),
     (Subject.SETBACK, "PASS", None, setback(LIMITS.setback_warn - HAIR)),
     (Subject.SETBACK, "WARN", "train.lr", setback(LIMITS.setback_warn + HAIR)),
     (Subject.SETBACK, "WARN", "train.lr", setback(LIMITS.setback_fail - HAIR)),
@@ -125,6 +126,11 @@ def test_symptoms_of_one_cause_give_one_piece_of_advice(folder):
     findings = study(folder, clipped=np.ones(100), **setback(3), **spikes(20), **val(1, 3, 3, 2, 2))
     assert findings.count("FAIL") == 4
     assert [item.title for item in findings.advice] == [advice.RATE_TOO_HIGH]
+
+
+def test_a_wild_rate_is_taken_back_to_the_default(folder):
+    write_checkpoint(folder, 1, {"decoder.a": [1]}, lr=0.5)
+    assert study(folder, **setback(3)).advice[0].command.endswith(f"lr={TrainSettings().lr:g}")
 
 
 def test_the_voice_is_judged_against_the_recordings(folder):

@@ -25,11 +25,11 @@ class AnalyzeSettings(Settings):
     """Steps over which losses are averaged. A short run gets shorter windows."""
     val_rise_warn: NonNegativeFloat = 0.02
     """Warn if the last validation mel loss is above the best by more than this share."""
-    gap_warn: float = 0.5
+    gap_warn: float = 0.08
     """Warn if the validation mel loss exceeds the training one by more than this."""
-    gap_fail: float = 1.0
+    gap_fail: float = 0.2
     """Fail if it exceeds it by more than this."""
-    gap_low_warn: NonPositiveFloat = -0.4
+    gap_low_warn: NonPositiveFloat = -0.15
     """Warn if validation minus training mel loss is below this."""
     clipped_warn: Share = 0.2
     """Warn if more than this share of steps had their gradient clipped."""
@@ -43,7 +43,7 @@ class AnalyzeSettings(Settings):
     """Fail at more than this."""
     stop_ratio_warn: PositiveFloat = 0.5
     """Warn if the validation stop loss is more than this multiple of the mel loss."""
-    peak_rise_warn: NonNegativeFloat = 0.05
+    peak_rise_warn: NonNegativeFloat = 0.02
     """Warn if the validation mel loss rises by more than this after the rate's peak."""
     setback_warn: NonNegativeFloat = 0.2
     """Warn if the averaged training loss climbs above its earlier low by more than this share."""
