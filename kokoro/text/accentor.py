@@ -6,14 +6,20 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from types import SimpleNamespace
 from typing import Any
 
+from kokoro.core.errors import TextError
 from kokoro.text.words import LETTERS, in_case_of, vowel_positions, with_mark
 
 LONGEST_WORD = 40
 """The model stalls on very long words, so it sees only this many of their last letters."""
 
+MOST_HOMOGRAPHS = 300
+"""In one text. Each takes a pass of a network, and all are held in memory at once."""
+
 _PART = re.compile(f"[{LETTERS}]+")
+_TENS = re.compile(".*(?:дцати|десяти)(?=.*[аеиоуыэюя].{3})")  # never the main stress of a compound
 _LOCK = threading.RLock()
 
 
@@ -22,10 +28,25 @@ def guess_stress(text: str) -> list[str]:
     with _LOCK:
         solver = _model().homosolver
         parts = _PART.findall(text)
-        if any(p.lower() in solver.homodict or p.lower() in solver.compiled_phrases for p in parts):
+        lower = map(str.lower, parts)
+        homographs = sum(
+            part in solver.homodict or part in solver.compiled_phrases for part in lower
+        )
+        if homographs > MOST_HOMOGRAPHS:
+            raise TextError(
+                f"The text has {homographs} homographs, and the limit is {MOST_HOMOGRAPHS}.",
+                "Split it into sentences.",
+            )
+        if homographs:
             with _contained():
                 parts = re.findall(f"[{LETTERS}+]+", solver(text))
         return [part if "+" in part else _in_same_case(part) for part in parts]
+
+
+def readings(word: str) -> list[str]:
+    """The stressed forms of a homograph; none for any other word."""
+    with _LOCK:
+        return list(_model().homosolver.homodict.get(word.lower(), ()))
 
 
 def _in_same_case(word: str) -> str:
@@ -39,13 +60,21 @@ def _stress_word(word: str) -> str:
     vowels = vowel_positions(word)
     if not vowels:
         return word
+    if prefix := re.match("(тр|четыр)[её](х(?=.*[аеёиоуыэюя])|м(?=ст))", word):
+        return f"{prefix[1]}+ё{prefix[2]}" + _stress_word(word[prefix.end() :])
     if "ё" in word:
         return with_mark(word, word.rindex("ё"))
+    if word.endswith("э") and vowels[-2:-1] != [
+        len(word) - 2
+    ]:  # a French name, or a loan like каратэ
+        return with_mark(word, len(word) - 1)
     if len(word) > LONGEST_WORD:
         return word[:-LONGEST_WORD] + _stress_word(word[-LONGEST_WORD:])
     accentor = _model().accentor
     with _contained():
         stressed: str = accentor(word)
+        if (prefix := _TENS.match(word)) and "+" in stressed[: prefix.end()]:
+            return prefix[0] + _stress_word(word[prefix.end() :])
         if "+" in stressed:
             return stressed
         # Unsure of a word, it marks nothing. Its best guess beats a word with no stress.
@@ -70,9 +99,31 @@ def _contained() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+@contextmanager
+def _phrases_compiled_on_use() -> Iterator[None]:
+    """Unpickling the model compiles a pattern for each homograph: three quarters of its load time.
+
+    Those patterns, known by their tag, get a stand-in. All others compile as usual.
+    """
+    name = "_compile"  # the function that a pickled pattern calls
+    compile_now = getattr(re, name)
+
+    def compile_or_defer(pattern: Any, flags: int) -> Any:
+        if not (isinstance(pattern, str) and "HOMO" in pattern):
+            return compile_now(pattern, flags)
+        compiled = cache(lambda: compile_now(pattern, flags))
+        return SimpleNamespace(search=lambda text: compiled().search(text))
+
+    setattr(re, name, compile_or_defer)
+    try:
+        yield
+    finally:
+        setattr(re, name, compile_now)
+
+
 @cache
 def _model() -> Any:
-    with _contained(), warnings.catch_warnings():
+    with _contained(), _phrases_compiled_on_use(), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # deprecations in torch.package and torch.jit
         from silero_stress import load_accentor
 

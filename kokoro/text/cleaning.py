@@ -31,6 +31,7 @@ _SAME_AS = {
         "I": "І",
         "и" + ACUTE: "ѝ",
         "е" + ACUTE: "ѐ",
+        "м²": "㎡",
         "ss": "ß",
         "ae": "æ",
         "oe": "œ",
@@ -41,7 +42,7 @@ _SAME_AS = {
     }.items()
     for variant in variants
 }
-_KEPT = frozenset("№…²³¼½¾⅓⅔⅛")  # NFKC would turn these into other words and numbers
+_KEPT = frozenset("№…™℠²³¼½¾⅓⅔⅛")  # NFKC would turn these into other words and numbers
 _LATIN_TWINS, _RUSSIAN_TWINS = "aceopxykABCEHKMOPTXYë", "асеорхукАВСЕНКМОРТХУё"
 _TO_RUSSIAN = str.maketrans(_LATIN_TWINS, _RUSSIAN_TWINS)
 _TO_LATIN = str.maketrans(_RUSSIAN_TWINS, _LATIN_TWINS)
@@ -99,7 +100,7 @@ def _plain(character: str) -> str:
         return str(unicodedata.digit(character))
     if category in ("Cf", "Cc", "Me") or "\ufe00" <= character <= "\ufe0f":
         return ""
-    if character in _KEPT or (category == "So" and character not in "℃℉"):
+    if character in _KEPT:
         return character
     plain = unicodedata.normalize("NFKC", character)
     return plain if plain == character else "".join(map(_plain, plain))

@@ -85,7 +85,7 @@ def _guess_encoding(data: bytes) -> str | None:
     if len(_RUSSIAN_IN_UTF8.findall(sample)) > high_bytes / 8:
         return "UTF-8"  # damaged or mixed: the other encodings would turn it into nonsense
     best = max(_SINGLE_BYTE, key=lambda name: _likeness(sample.decode(name, "replace")))
-    return best if _likeness(sample.decode(best, "replace")) > 0.1 * high_bytes else None
+    return best if _likeness(sample.decode(best, "replace")) > 0.2 * high_bytes else None
 
 
 def _likeness(text: str) -> float:
@@ -96,6 +96,6 @@ def _likeness(text: str) -> float:
     score = 0.0
     for word in re.findall(r"[^\W\d_]+", text):
         if re.fullmatch("[а-яёА-ЯЁ]+", word):
-            weight = 1 if word[1:] == word[1:].lower() else 0.7 if word.isupper() else 0.1
+            weight = 1 if word[1:] == word[1:].lower() else 0.9 if word.isupper() else 0.1
             score += weight * sum(_COMMONNESS[letter] for letter in word.lower())
     return score

@@ -3,21 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 
 from kokoro.core.errors import TextError
 from kokoro.core.settings.text import TextSettings
-from kokoro.text.cleaning import clean
+from kokoro.text.cleaning import clean, find_plus_side
 from kokoro.text.lexicon import Lexicon
 from kokoro.text.normalize import spell_out
 from kokoro.text.phonemes import pronounce
 from kokoro.text.stress import add_stress
 from kokoro.text.symbols import BOUNDARY, END, START
-from kokoro.text.words import WORD, unmarked
+from kokoro.text.words import TOKEN_OF, WORD, phrases, unmarked
 
 MAX_CHARACTERS = 10_000
-
-_TOKEN_OF = {mark: mark for mark in ",.?!…—"} | dict.fromkeys(";()[]", ",") | {":": "—"}
 
 
 @dataclass(frozen=True)
@@ -66,15 +63,15 @@ class FrontEnd:
                 f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.",
                 "Split it into sentences.",
             )
-        return clean(text, "after" if self.settings.plus_marks == "after" else "before")
+        side = self.settings.plus_marks
+        return clean(text, find_plus_side([text]) if side == "auto" else side)
 
 
 def _tokens(stressed: str) -> tuple[str, ...]:
     words = WORD.findall(stressed)
     # Punctuation before the first word, such as the dash of a dialogue, makes no sound.
     pauses = [_pauses(gap) for gap in WORD.split(stressed)[1:]]
-    cuts = [0, *(i + 1 for i, pause in enumerate(pauses[:-1]) if pause), len(words)]
-    phones = [word for start, end in pairwise(cuts) for word in pronounce(words[start:end])]
+    phones = [word for phrase in phrases(stressed) for word in pronounce(words[phrase])]
     tokens = [START]
     for word, pause in zip(phones[:-1], pauses, strict=False):
         tokens += word + (pause or [BOUNDARY])
@@ -84,7 +81,7 @@ def _tokens(stressed: str) -> tuple[str, ...]:
 def _pauses(gap: str) -> list[str]:
     """Each kind of mark once. A dash or a comma after another mark adds no pause of its own."""
     gap = re.sub(r"(?<=[?!])\.+|\.{2,}", "…", gap)
-    marks = list(dict.fromkeys(_TOKEN_OF[mark] for mark in gap if mark in _TOKEN_OF))
+    marks = list(dict.fromkeys(TOKEN_OF[mark] for mark in gap if mark in TOKEN_OF))
     if {".", "?", "!"} & set(marks):
         return [mark for mark in marks if mark not in ",—"]
     return marks[:1] + [mark for mark in marks[1:] if mark not in ",—"]

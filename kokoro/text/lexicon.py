@@ -8,12 +8,12 @@ from kokoro.core.errors import KokoroError
 from kokoro.core.settings.text import TextSettings
 from kokoro.text.cleaning import ACUTE, clean, find_plus_side
 from kokoro.text.decoding import read_text_file
-from kokoro.text.words import LETTERS, WORD, any_of, in_case_of, unmarked, vowel_positions
+from kokoro.text.words import LETTERS, WORD, any_of, folded, in_case_of, unmarked, vowel_positions
 
 MAX_LINE = 300
 
 _FORMAT = "Write a word with + before its stressed vowel (звон+ит), or `written = spoken`."
-_SEPARATOR = re.compile(r"\s*[=\t|;,]\s*")
+_SEPARATOR = re.compile(r"[=\t|;,→]|\s[-–—]\s")
 _RUSSIAN_WORD = re.compile("[а-яё]+(?:-[а-яё]+)*")
 
 
@@ -34,6 +34,8 @@ def read_lexicon(path: Path) -> dict[str, str]:
         cells = [clean(cell, plus_side).strip('" ') for cell in _SEPARATOR.split(line)]
         if not (cells := [cell for cell in cells if cell]):
             continue
+        if len(cells) == 1 and len(set(cells[0].replace(ACUTE, "").lower().split(" "))) == 1:
+            cells = cells[0].split(" ")  # a word, then the same word with its stress
         written, spoken = _entry(cells, where, is_pair="=" in line)
         if entries.setdefault(written, spoken) != spoken:
             raise KokoroError(
@@ -56,7 +58,8 @@ def _entry(cells: list[str], where: str, is_pair: bool) -> tuple[str, str]:
         raise KokoroError(f"{where} has «{cells[-1]}», which is not Russian words.", _FORMAT)
     if len(cells) == 1 and not re.search("[+ё]", spoken) and len(vowel_positions(spoken)) != 1:
         raise KokoroError(f"{where} marks no stress in «{written}».", _FORMAT)
-    return (written if written.isupper() else written.lower()), spoken
+    is_acronym = written.isupper() and folded(written) != folded(spoken)
+    return (written if is_acronym else written.lower()), spoken
 
 
 class Lexicon:
@@ -81,6 +84,7 @@ class Lexicon:
             if spoken is None:
                 return match[0]
             full_stop = "." if match[0].endswith(".") and match.end() == len(text) else ""
+            spoken = spoken if match[0].isupper() else in_case_of(match[0], spoken)
             return re.sub(r"\+(.)", rf"\1{ACUTE}", spoken) + full_stop
 
         edge = rf"[^\W_]|{ACUTE}"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from kokoro.text.clitics import ENCLITICS, PREPOSITIONS
 from kokoro.text.spelling import respell
-from kokoro.text.stress import ENCLITICS, PREPOSITIONS
 from kokoro.text.symbols import SOFT, STRESS, STRESSED_VOWELS
 
 _CONSONANTS = dict(zip("бвгдзклмнпрстфх", "bvɡdzklmnprstfx", strict=True))
@@ -30,7 +30,8 @@ _SOFTENED_BY = {
     "d": ("dʲ",),
     "n": ("tʲ", "dʲ", "nʲ", "tɕ", "ɕː"),
 }
-_UNREDUCED_O = re.compile("(?:но|радио|какао|трио|адажио|сольфеджио|токио)$")
+_KEEP_O = ("но", "чтоб", "чтобы")
+_ENDS_IN_O = re.compile(".+[аеи]о")  # радио, какао, видео
 
 
 def pronounce(phrase: Sequence[str]) -> list[list[str]]:
@@ -70,7 +71,9 @@ def _pronounce_group(words: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
             phones += sounds
             if not is_preposition:
                 ends.add(len(phones) - 1)
-            if _UNREDUCED_O.match(part.replace("+", "")) or _has_final_e(part, phones):
+            if part in _KEEP_O:
+                kept.add(len(phones) - 1 - sounds[::-1].index("o"))
+            elif _ENDS_IN_O.fullmatch(part.replace("+", "")) or _has_final_e(part, phones):
                 kept.add(len(phones) - 1)
         owners += [number] * (len(phones) - len(owners))
     _assimilate(phones, ends)
@@ -94,7 +97,7 @@ def _sounds(word: str) -> list[str]:
     sounds: list[str] = []
     letters = f" {word.lower()} "
     for i, written in enumerate(word):
-        before, letter, after = letters[i : i + 3]
+        before, letter, after = letters[i], letters[i + 1], letters[i + 2]
         if letter in _CONSONANTS:
             sounds.append(_CONSONANTS[letter] + (SOFT if after in "еёиюяь" else ""))
         elif letter in _UNPAIRED:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kokoro.text.cleaning import clean
 from kokoro.text.words import word_set
 
 MAX_PIECE = 300
@@ -16,7 +17,7 @@ _BEFORE_A_NAME = word_set(
     "ул пр просп пер пл наб бул им проф акад доц тов гр св ст пос дер обл оз см ср напр рис табл "
     "стр гл кв корп тел англ лат нем фр mr mrs ms dr st"
 )
-_ALSO_WORDS = word_set("им нем рис тел пер")
+_ALSO_WORDS = word_set("нем рис тел пер")
 _WEAKER_BREAKS = tuple(
     re.compile(pattern)
     for pattern in (r"[;:]\s|\s(?=[—–]\s)", r",\s", r"(?<=[^\W\d]{4})\s(?=\D)", r"\s", r"\W")
@@ -31,7 +32,7 @@ def split_sentences(text: str) -> Iterator[str]:
     held = ""
     for sentence in _sentences(text):
         for piece in _bounded(" ".join(sentence.split())):
-            if not _SPOKEN.search(piece):
+            if not _has_words(piece):
                 if held and len(held) + len(piece) < MAX_PIECE:
                     held = f"{held} {piece}"
                 continue
@@ -40,6 +41,10 @@ def split_sentences(text: str) -> Iterator[str]:
             held = piece
     if held:
         yield held
+
+
+def _has_words(piece: str) -> bool:
+    return bool(re.search("[а-яa-z]", piece) or _SPOKEN.search(clean(piece)))
 
 
 def _sentences(text: str) -> Iterator[str]:
@@ -66,7 +71,7 @@ def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
         return not letter.isdigit()
     if len(word[0]) == 1:  # an initial, or г. before a town
         return word[0] == "я"
-    if word[0] in _ALSO_WORDS - {"им"}:
+    if word[0] in _ALSO_WORDS:
         return not letter.isdigit() and letter != "("
     return word[0].lower() not in _BEFORE_A_NAME
 

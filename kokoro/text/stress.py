@@ -1,95 +1,78 @@
 """Choosing each word's stress: the text's marks, then the lexicon, then the model."""
 
-import re
-
 from kokoro.text.accentor import guess_stress
+from kokoro.text.clitics import WEAK_FIRST_PARTS, WEAK_LAST_PARTS, is_clitic, takes_stress
+from kokoro.text.homographs import settle, spellings
 from kokoro.text.lexicon import Lexicon
-from kokoro.text.words import WORD, folded, in_case_of, unmarked, word_set
-
-PREPOSITIONS = word_set(
-    "без безо близ в во для до за из изо из-за из-под к ко меж на над о об обо от ото перед "
-    "передо по под подо пред предо при про с со у через чрез"
-)
-ENCLITICS = word_set("б бы ж же ли ль")
-_CONJUNCTIONS = word_set("а и но")
-_PROCLITICS = PREPOSITIONS | word_set("не ни")
-_WEAK_FIRST_PARTS = word_set("по во из")
-_WEAK_LAST_PARTS = word_set("то ка либо нибудь таки де тка")
-_TAKE_STRESS = word_set("без за из на не по под")
-_STRESS_ON_FIRST = frozenset(
-    f"{first} {second}"
-    for first, seconds in {
-        "не": "был было были",
-        "за": "руку руки ногу ноги голову спину город городом ухо уши волосы нос ночь",
-        "на": "пол ногу ноги руки руку голову спину ночь бок ухо землю",
-        "по": "полу",
-        "под": "руку руки ноги гору",
-        "из": "дому лесу носу виду",
-        "без": "вести толку",
-    }.items()
-    for second in seconds.split()
+from kokoro.text.words import (
+    WORD,
+    folded,
+    in_case_of,
+    phrases,
+    unmarked,
+    vowel_positions,
+    with_mark,
+    word_set,
 )
 
-
-def add_stress(text: str, lexicon: Lexicon) -> str:
-    """Mark a normalised text. A word that stays unmarked leans on its neighbour."""
-    gaps = WORD.split(text)
-    given = [lexicon.reading(word) for word in WORD.findall(text)]
-    guesses = iter(guess_stress(unmarked(_joined(gaps, given))))
-    words = [_merged(word, [next(guesses) for _ in word.split("-")]) for word in given]
-    plain = [folded(word) for word in given]
-    # joined[i]: no punctuation parts word i from the one before it.
-    joined = [False, *(not gap.strip(" \"«»'") for gap in gaps[1:-1]), False]
-
-    for i, word in enumerate(plain):
-        following = plain[i + 1] if joined[i + 1] else ""
-        if "+" not in given[i] and _is_clitic(word, following, joined[i], i + 1 == len(plain)):
-            words[i] = given[i]
-    for i in range(1, len(words)):
-        if joined[i] and "+" not in given[i]:
-            marked = "+" in given[i - 1] and plain[i - 1] in _TAKE_STRESS
-            if marked or f"{plain[i - 1]} {plain[i]}" in _STRESS_ON_FIRST:
-                words[i - 1] = re.sub("(?i)[аеио]", r"+\g<0>", unmarked(words[i - 1]), count=1)
-                words[i] = unmarked(words[i])
-    return _joined(gaps, words)
-
-
-def _is_clitic(word: str, following: str, follows_word: bool, is_last: bool) -> bool:
-    if word in _CONJUNCTIONS:
-        return not is_last
-    if word in ENCLITICS:
-        return follows_word
-    if word == "надо":
-        return following in ("мной", "мною", "всем", "всеми")
-    if word == "да":
-        return following == "и"
-    return word in _PROCLITICS and bool(following)
-
-
-def _merged(given: str, guesses: list[str]) -> str:
-    """Take the model's guess for each part of a hyphenated word that needs one."""
-    parts = given.split("-")
-    if "+" in given:  # a mark on «по-р+усски» or «к+ак-то» speaks for the whole word
-        guesses = [_keep_mark(part, guess) for part, guess in zip(parts, guesses, strict=True)]
-    for i, part in enumerate(parts):
-        weak = _WEAK_LAST_PARTS if i else _WEAK_FIRST_PARTS
-        if len(parts) > 1 and part.lower() in weak and folded(given) not in PREPOSITIONS:
-            guesses[i] = part
-    word = "-".join(guesses)
-    if "+" not in given and folded(given) in _FIXED:
-        return in_case_of(given, _FIXED[folded(given)])
-    return word
-
-
-def _keep_mark(part: str, guess: str) -> str:
-    """A marked е stays as it is: «вс+е» is how a user says that it isn't ё."""
-    return part if "+" in part else guess
-
-
+# The model reads the parts of a hyphenated word apart, and gets these wrong.
 _FIXED = {
     folded(word): word
     for word in word_set("по-м+оему по-тв+оему по-св+оему вс+ё-таки из-з+а из-п+од")
 }
+
+
+def add_stress(text: str, lexicon: Lexicon) -> str:
+    """Mark a normalised text. A word that stays unmarked leans on its neighbour."""
+    gaps, written = WORD.split(text), WORD.findall(text)
+    given = [lexicon.reading(word) for word in written]
+    guesses = iter(guess_stress(unmarked(_joined(gaps, given))))
+    words = [
+        _merged(word, [next(guesses) for _ in word.split("-")], is_exact=word != as_written)
+        for word, as_written in zip(given, written, strict=True)
+    ]
+    for phrase in phrases(text):
+        words[phrase] = _in_context(given[phrase], words[phrase], phrase.stop == len(words))
+    return _joined(gaps, words)
+
+
+def _merged(given: str, guesses: list[str], is_exact: bool) -> str:
+    """Take the model's guess for each part of a word that needs one."""
+    if "+" not in given and folded(given) in _FIXED:
+        return in_case_of(given, _FIXED[folded(given)])
+    parts = given.split("-")
+    for i, (part, guess) in enumerate(zip(parts, guesses, strict=True)):
+        weak = len(parts) > 1 and part.lower() in (WEAK_LAST_PARTS if i else WEAK_FIRST_PARTS)
+        if "+" not in part:
+            parts[i] = part if weak else guess
+        elif not is_exact and _lacks_only_yo(part, guess):
+            parts[i] = guess
+    word = "-".join(parts)
+    return word if "+" in word else "-".join(guesses)
+
+
+def _lacks_only_yo(marked: str, guess: str) -> bool:
+    """«пош+ел» is «пошёл», but «вс+е» is how a user says that it isn't «всё»."""
+    same_stress = guess.lower().replace("ё", "е") == marked.lower()
+    return same_stress and not spellings(unmarked(marked), guess)
+
+
+def _in_context(given: list[str], guesses: list[str], ends_text: bool) -> list[str]:
+    """Revise the guesses for a run of words with no punctuation between them."""
+    plain = [folded(word) for word in given]
+    words = list(guesses)
+    for i, word in enumerate(given):
+        if "+" in word:
+            continue
+        after = plain[i + 1 : i + 8]
+        if i and takes_stress(plain[i - 1], plain[i], is_marked="+" in given[i - 1]):
+            first = unmarked(words[i - 1])
+            words[i - 1 : i + 1] = with_mark(first, vowel_positions(first)[0]), unmarked(words[i])
+        elif is_clitic(plain[i], i > 0, "".join(after[:1]), ends_text and not after):
+            words[i] = word
+        else:
+            words[i] = settle(word, words[i], plain[max(0, i - 3) : i], after)
+    return words
 
 
 def _joined(gaps: list[str], words: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 VOWEL_LETTERS = "аеёиоуыэюяАЕЁИОУЫЭЮЯ"
 LETTERS = "а-яёА-ЯЁ"
@@ -10,11 +11,21 @@ LETTERS = "а-яёА-ЯЁ"
 WORD = re.compile(rf"[{LETTERS}+]+(?:-[{LETTERS}+]+)*")
 """A word of normalised text, where every + is a stress mark. Hyphens don't split it."""
 
+TOKEN_OF = {mark: mark for mark in ",.?!…—"} | dict.fromkeys(";()[]", ",") | {":": "—"}
+"""Punctuation that makes a pause. Rare marks share a token, as a corpus has too few to learn."""
+
 _MARK = re.compile(rf"\+(?=[{VOWEL_LETTERS}])")
 
 
 def unmarked(text: str) -> str:
     return _MARK.sub("", text)
+
+
+def phrases(text: str) -> list[slice]:
+    """The runs of words that no punctuation breaks, as slices of the text's words."""
+    gaps = WORD.split(text)[1:]
+    ends = [i for i, gap in enumerate(gaps, 1) if i == len(gaps) or TOKEN_OF.keys() & gap]
+    return [slice(start, end) for start, end in pairwise([0, *ends])]
 
 
 def vowel_positions(word: str) -> list[int]:

@@ -12,4 +12,4 @@ class TextSettings(Settings):
     lexicon: Path = Path("lexicon.txt")
     """Your own stresses and spellings. The default file may be absent."""
     plus_marks: Literal["auto", "before", "after"] = "auto"
-    """Whether a + in the corpus stands before or after the stressed vowel."""
+    """Whether a + stands before or after the stressed vowel. auto finds out from the text."""

@@ -1,0 +1,111 @@
+"""Acronyms, initials and lone letters: read by their names, or as a word."""
+
+import re
+
+from kokoro.text.grammar import is_known, parses
+from kokoro.text.words import LETTERS, VOWEL_LETTERS, vowel_positions, word_set
+
+_RUSSIAN_NAMES = (
+    "+а,б+э,в+э,г+э,д+э,+е,+ё,ж+э,з+э,+и,+и кр+аткое,к+а,+эль,+эм,+эн,+о,п+э,+эр,+эс,т+э,+у,+эф,"
+    "х+а,ц+э,ч+е,ш+а,щ+а,тв+ёрдый зн+ак,+ы,м+ягкий зн+ак,+э,+ю,+я"
+)
+_LATIN_NAMES = (
+    "+эй,б+и,с+и,д+и,+и,+эф,дж+и,+эйч,+ай,дж+ей,к+ей,+эл,+эм,+эн,+оу,п+и,кь+ю,+ар,+эс,т+и,+ю,в+и,"
+    "д+абл +ю,+икс,у+ай,з+ед"
+)
+_NAMES = {
+    **dict(zip("абвгдеёжзийклмнопрстуфхцчшщъыьэюя", _RUSSIAN_NAMES.split(","), strict=True)),
+    **dict(zip("abcdefghijklmnopqrstuvwxyz", _LATIN_NAMES.split(","), strict=True)),
+    "л": "+эл",
+}
+_CUSTOMARY = {
+    "США": "с+э ш+э +а",
+    "ФРГ": "ф+э +эр г+э",
+    "ФБР": "ф+э б+э +эр",
+    "ЦСКА": "ц+э +эс к+а",
+    "ООН": "о+он",
+    "НИИ": "ни+и",
+    "ГАИ": "га+и",
+    "СМИ": "см+и",
+    "МХАТ": "мх+ат",
+    "ГУЛАГ": "гул+аг",
+    "ОК": "ок+ей",
+}
+_BY_LETTER = word_set("ЕГЭ ОГЭ ОБСЕ ЕС ИИ ИП ИТ УК ОАО ОАЭ ЕАЭС ЕГРН ИНН ЭВМ ОС ОГПУ РАО ПО")
+_UNIVERSITY = re.compile(f"[^{VOWEL_LETTERS}]{{1,2}}ГУ")  # МГУ and ЛГУ are also forms of words
+_INTERJECTION = re.compile("[хгм]м+|кхм|т?с{2,}|т?ш{2,}|[бгфх]р+|тпр+|пф+|пст|ль|([рзжфхчцн])\\1+")
+_INITIAL = re.compile(rf"(?<![{LETTERS}+-])([А-ЯЁ])\.(?= ?([А-ЯЁ][а-яё]*)|)")
+_NO_VOWEL = re.compile(
+    rf"(?<![{LETTERS}+])(?<![{LETTERS}]-)[^\W\d_{VOWEL_LETTERS}]+(?![{LETTERS}+]|-[{LETTERS}+])"
+)
+
+
+def by_letter(word: str) -> str:
+    return " ".join(_NAMES[letter] for letter in word.lower())
+
+
+def read_letters(text: str) -> str:
+    """Applies to a text that has only Russian letters left."""
+    text = _INITIAL.sub(_initial, text)
+    text = re.sub(rf"(?<![{LETTERS}+])[А-ЯЁ]{{2,}}(?![{LETTERS}+])-?", _capitals, text)
+    text = _NO_VOWEL.sub(_without_vowel, text)
+    signs = (
+        rf"(?<![{LETTERS}+])(?<![{LETTERS}]-)(?i:[ьъ]+(?:-[ьъ]+)+)(?![{LETTERS}+]|-[{LETTERS}+])"
+    )
+    return re.sub(signs, lambda match: by_letter(match[0].replace("-", "")), text)
+
+
+def _initial(match: re.Match[str]) -> str:
+    """The dot of an initial is no pause, unless it also ends the sentence."""
+    following = match[2] or ""
+    in_name = len(following) == 1 and match.string[match.end(2) :].startswith(".")
+    if len(following) > 1:
+        grammemes = {grammeme for parse in parses(following) for grammeme in parse.tag.grammemes}
+        in_name = not is_known(following) or bool({"Surn", "Name"} & grammemes)
+        in_name = in_name and not {"NPRO", "PREP", "CONJ", "PRCL"} & grammemes
+    goes_on = re.match(",| [а-яё]", match.string[match.end() : match.end() + 2])
+    if in_name or goes_on:
+        return by_letter(match[1]) + (" " if following else "")
+    return match[0] if match[1] == "Я" else by_letter(match[1]) + "."
+
+
+def _capitals(match: re.Match[str]) -> str:
+    word = match[0].rstrip("-")
+    hyphen = match[0][len(word) :]
+    around = match.string[max(0, match.start() - 3) : match.start()]
+    around += "|" + match.string[match.end() : match.end() + 3]
+    shouted = re.search(r"[А-ЯЁ]{2} \||\| [А-ЯЁ]{2}|^\| [а-яё]", around) and _is_word(word)
+    if not shouted and word in _CUSTOMARY:
+        return _CUSTOMARY[word] + hyphen
+    if not shouted and _is_spelled(word):
+        return by_letter(word) + (" " if hyphen else "")
+    return word.lower() + hyphen
+
+
+def _is_spelled(word: str) -> bool:
+    if word in _BY_LETTER or _UNIVERSITY.fullmatch(word) or not vowel_positions(word):
+        return True
+    if len(word) > 6 or _is_word(word):
+        return False
+    shape = "".join("V" if letter in VOWEL_LETTERS else "C" for letter in re.sub("[ЬЪ]", "", word))
+    return len(word) == 2 or re.search("^(CCV|VCC|VV[CV])$|^CCC|CCC$", shape) is not None
+
+
+def _is_word(word: str) -> bool:
+    """In the dictionary as an ordinary word, and not as an acronym."""
+    return is_known(word) and not {"Abbr", "Fixd", "Orgn"} & parses(word)[0].tag.grammemes
+
+
+def _without_vowel(match: re.Match[str]) -> str:
+    word = match[0].lower()
+    before = match.string[max(0, match.start() - 2) : match.start()]
+    after = match.string[match.end() : match.end() + 8]
+    if word in ("в", "к", "с"):
+        # A small one stays a preposition across a hesitation: «в… Москве».
+        gap = '[ «"(…,—]' if match[0].islower() else '[ «"(]'
+        is_word = re.match(rf"{gap}+[{LETTERS}+]|…", after) is not None
+    elif word in ("б", "ж"):
+        is_word = match[0].islower() and re.fullmatch(f"[{LETTERS}] ", before) is not None
+    else:
+        is_word = _INTERJECTION.fullmatch(word) is not None
+    return match[0] if is_word else by_letter(word)

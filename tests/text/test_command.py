@@ -1,0 +1,49 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from kokoro.cli.phonemize import phonemize
+from kokoro.cli.running import new_app
+from tests.support import kokoro
+
+
+@pytest.fixture
+def invoke(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app = new_app()
+    app.command()(phonemize)
+    return lambda *arguments, stdin=None: CliRunner().invoke(app, arguments, input=stdin)
+
+
+def test_json(invoke):
+    assert json.loads(invoke("Их 2.", "--json").stdout) == {
+        "normalized": "Их два.",
+        "stressed": "+Их дв+а.",
+        "phonemes": ["^", "ˈi", "x", "_", "d", "v", "ˈa", ".", "$"],
+    }
+
+
+def test_uses_the_projects_lexicon(invoke, tmp_path):
+    (tmp_path / "lexicon.txt").write_text("м+олоко", encoding="utf-8")
+    assert "stressed    м+олоко\n" in invoke("молоко").stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_lines_from_standard_input(invoke, encoding):
+    result = invoke("--json", stdin="Привет.\r\n\r\nПока!".encode(encoding))
+    assert [json.loads(line)["normalized"] for line in result.stdout.splitlines()] == [
+        "Привет.",
+        "Пока!",
+    ]
+
+
+def test_a_bad_line_is_named_and_the_rest_are_read(invoke):
+    result = invoke("--json", stdin="…\nДа\n".encode())
+    bad, good = map(json.loads, result.stdout.splitlines())
+    assert (result.exit_code, bad["line"], good["normalized"]) == (1, 1, "Да")
+    assert "line 1" in result.stderr
+
+
+def test_nothing_to_say_ends_in_a_message(tmp_path):
+    assert "nothing to say" in kokoro("phonemize", "🙂", cwd=tmp_path, ok=False).stderr
