@@ -1,9 +1,8 @@
 """How MFA trains on the corpus: a short recipe whose model grows with the amount of speech."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
-from kokoro.alignment.phones import manner, sound_of
+from kokoro.alignment.phones import manner
 from kokoro.core.settings.align import MfaSettings
 from kokoro.text.symbols import PHONES
 
@@ -24,21 +23,19 @@ def training_recipe(options: MfaSettings, seconds: float) -> dict[str, object]:
         )
         if iterations
     ]
-    return {
+    recipe: dict[str, object] = {
         "config_path": {"training": steps, "beam": 10, "retry_beam": 100},
-        "phone_groups_path": _groups(manner if seconds < _SMALL_CORPUS_SECONDS else _base),
         # By default a phone may last one frame, and a wrong alignment can hide whole words so.
         "topology_path": {phone: {"min_states": 3, "max_states": 3} for phone in sorted(PHONES)},
     }
+    if seconds < _SMALL_CORPUS_SECONDS:  # with more speech, sharing only blurs the boundaries
+        recipe["phone_groups_path"] = _groups()
+    return recipe
 
 
-def _base(phone: str) -> str:
-    return sound.base if (sound := sound_of(phone)) else phone
-
-
-def _groups(group_of: Callable[[str], str]) -> list[list[str]]:
+def _groups() -> list[list[str]]:
     """Phones that share a model until the triphone step finds enough speech to part them."""
     groups = defaultdict(list)
     for phone in sorted(PHONES):
-        groups[group_of(phone)].append(phone)
+        groups[manner(phone)].append(phone)
     return list(groups.values())

@@ -1,15 +1,22 @@
 """The command of the mfa_align stage."""
 
+from typing import TYPE_CHECKING
+
 import typer
 
 from kokoro.cli.params import Overrides, ParamsFile, load_params
 from kokoro.cli.terminal import finish_stage
 
+if TYPE_CHECKING:
+    from kokoro.core.settings.params import Params
+
 
 def mfa_align(params: ParamsFile = None, overrides: Overrides = None) -> None:
     """Find where each phoneme lies in its recording."""
-    settings = load_params(params, overrides)
+    run(load_params(params, overrides))
 
+
+def run(settings: "Params") -> None:
     from kokoro.alignment.stage import align_corpus
     from kokoro.core.files import work_dir
 
