@@ -16,7 +16,10 @@ from kokoro.core.settings.text import TextSettings
 from kokoro.text.cleaning import find_plus_side
 from kokoro.text.frontend import FrontEnd, Transcription
 
-_LIBRARIES = ("silero-stress", "ru-normalizr", "num2words", "pymorphy3", "pymorphy3-dicts-ru")
+_LIBRARIES = (
+    *("silero-stress", "pymorphy3", "pymorphy3-dicts-ru", "ru-normalizr"),
+    *("num2words", "eng-to-ipa", "roman", "phonenumberslite"),  # what ru-normalizr calls
+)
 _CHUNK = 100  # sentences stored at a time, so that an interrupted run keeps its work
 _CHUNKS_PER_WORKER = 10  # a worker spends as long on loading the models
 
@@ -44,7 +47,7 @@ def transcribe_all(
         text: _from_record(record)
         for text, key in keys.items()
         if (record := stored.get(key))
-        and record["lexicon"] == (lexicon and front_end.entries_used(text, record["normalized"]))
+        and record["lexicon"] == front_end.entries_used(text, record["normalized"])
     }
 
     missing = [text for text in keys if text not in results]

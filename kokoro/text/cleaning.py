@@ -65,9 +65,10 @@ def clean(text: str, plus_side: PlusSide = "before") -> str:
     other = _PLUS["after" if plus_side == "before" else "before"]
     text = other.sub(rf"\1{ACUTE}", text)
     text = re.sub(f"{ACUTE}+", ACUTE, text)
-    text = re.sub(rf"(?<=[{LETTERS}])'(?=[еёюя])", "ъ", text)
+    text = re.sub(rf"(?<=[{LETTERS}])'(?=[еёюя])", "ъ", text)  # под'езд
     text = re.sub(rf"(?<=[{LETTERS}])'(?=[{LETTERS}])", "", text)
     text = re.sub(r"\.{3,}|\.(?: \.){2,}", "…", " ".join(text.split()))
+    # A hyphen that stands alone is a dash, except between numbers, where it may be a minus.
     text = re.sub(r"-{2,}|(?<!\S)[-−](?!\S)(?! \d)|(?<!\d )(?<!\S)[-−](?!\S)", "—", text)
     text = re.sub(rf"(?<=[{LETTERS}{ACUTE}])[–−](?=[{LETTERS}])", "-", text)
     return re.sub(r"(?<!\d)–|–(?!\d)", _dash, text)

@@ -55,7 +55,7 @@ class FrontEnd:
 
     def entries_used(self, text: str, normalized: str) -> dict[str, str]:
         """The part of the lexicon on which a text's transcription depends."""
-        return self._lexicon.relevant(self._clean(text), normalized)
+        return self._lexicon.relevant(self._clean(text), normalized) if self._lexicon else {}
 
     def _clean(self, text: str) -> str:
         if len(text) > MAX_CHARACTERS:

@@ -33,7 +33,9 @@ _CUSTOMARY = {
 }
 _BY_LETTER = word_set("ЕГЭ ОГЭ ОБСЕ ЕС ИИ ИП ИТ УК ОАО ОАЭ ЕАЭС ЕГРН ИНН ЭВМ ОС ОГПУ РАО ПО")
 _UNIVERSITY = re.compile(f"[^{VOWEL_LETTERS}]{{1,2}}ГУ")  # МГУ and ЛГУ are also forms of words
-_INTERJECTION = re.compile("[хгм]м+|кхм|т?с{2,}|т?ш{2,}|[бгфх]р+|тпр+|пф+|пст|ль|([рзжфхчцн])\\1+")
+_INTERJECTION = re.compile(
+    "[хгм]м+|кхм|т?с{2,}|т?ш{2,}|[бгфх]р+|тпр+|пф+|пст|[а-я]+ь|([рзжфхчцн])\\1+"
+)
 _INITIAL = re.compile(rf"(?<![{LETTERS}+-])([А-ЯЁ])\.(?= ?([А-ЯЁ][а-яё]*)|)")
 _NO_VOWEL = re.compile(
     rf"(?<![{LETTERS}+])(?<![{LETTERS}]-)[^\W\d_{VOWEL_LETTERS}]+(?![{LETTERS}+]|-[{LETTERS}+])"
@@ -77,18 +79,20 @@ def _capitals(match: re.Match[str]) -> str:
     shouted = re.search(r"[А-ЯЁ]{2} \||\| [А-ЯЁ]{2}|^\| [а-яё]", around) and _is_word(word)
     if not shouted and word in _CUSTOMARY:
         return _CUSTOMARY[word] + hyphen
-    if not shouted and _is_spelled(word):
+    if not shouted and _is_spelled(word, bool(hyphen)):
         return by_letter(word) + (" " if hyphen else "")
     return word.lower() + hyphen
 
 
-def _is_spelled(word: str) -> bool:
+def _is_spelled(word: str, in_compound: bool) -> bool:
     if word in _BY_LETTER or _UNIVERSITY.fullmatch(word) or not vowel_positions(word):
         return True
-    if len(word) > 6 or _is_word(word):
+    if len(word) > 6 or re.search("[ЙЬЪ]", word) or _is_word(word):
         return False
-    shape = "".join("V" if letter in VOWEL_LETTERS else "C" for letter in re.sub("[ЬЪ]", "", word))
-    return len(word) == 2 or re.search("^(CCV|VCC|VV[CV])$|^CCC|CCC$", shape) is not None
+    shape = "".join("V" if letter in VOWEL_LETTERS else "C" for letter in word)
+    if len(word) == 2:
+        return not in_compound  # МИ-6 and АН-2 are names
+    return re.search("^(CCV|VCC|VV[CV])$|^CCC|CCC$", shape) is not None
 
 
 def _is_word(word: str) -> bool:

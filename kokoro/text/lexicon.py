@@ -73,6 +73,9 @@ class Lexicon:
         }
         self._others = {key: value for key, value in entries.items() if key not in self._words}
 
+    def __len__(self) -> int:
+        return len(self._words) + len(self._others)
+
     def rewrite(self, text: str) -> str:
         """Replace phrases, abbreviations and foreign words in a cleaned text."""
         found = dict(self._others_in(text))

@@ -72,7 +72,7 @@ def spell_out(text: str) -> str:
     """Normalise a cleaned text. In the result a + stands before each vowel known to be stressed."""
     text = re.sub(r"\bμ([mg])\b", lambda unit: "мкм" if unit[1] == "m" else "мкг", text)
     text = _LONE_GREEK.sub(lambda match: f" {_GREEK.get(match[0].lower(), match[0])} ", text)
-    _refuse_other_scripts(text)
+    _refuse_unreadable(text)
     if not re.search(r"[^\W_]", text):
         return ""
     pieces = split_sentences(text) if len(text) > _LONGEST_WHOLE else [text]
@@ -80,7 +80,12 @@ def spell_out(text: str) -> str:
     return " ".join(_with_marks(_spoken(piece.replace(ACUTE, "")), piece) for piece in pieces)
 
 
-def _refuse_other_scripts(text: str) -> None:
+def _refuse_unreadable(text: str) -> None:
+    if damage := re.search("[\ufffd\ud800-\udfff]", text):
+        raise TextError(
+            f"The text has U+{ord(damage[0]):04X} where a wrong encoding lost a character.",
+            "Retype the word, or convert the original to UTF-8.",
+        )
     if letter := _FOREIGN.search(text):
         word = text[: letter.start()].rpartition(" ")[2] + text[letter.start() :].partition(" ")[0]
         name = unicodedata.name(letter[0], "unnamed").lower()

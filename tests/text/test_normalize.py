@@ -59,3 +59,9 @@ def test_a_failure_or_a_loss_in_the_library_falls_back_to_plain_numbers(monkeypa
 def test_another_script_is_refused_by_name(word):
     with pytest.raises(TextError, match=f"«{word}».*U\\+"):
         normalize(f"Это {word} и всё.")
+
+
+@pytest.mark.parametrize("text", ["Это до\ufffd.", "Это \udce4\udcee\udcec."], ids=["lost", "raw"])
+def test_letters_lost_to_a_wrong_encoding_are_refused(text):
+    with pytest.raises(TextError, match="wrong encoding"):
+        normalize(text)
