@@ -1,9 +1,10 @@
 import os
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from tests.support import unavailable
+from tests.support import kokoro, unavailable
 
 settings.register_profile(
     "seeded",
@@ -21,9 +22,8 @@ os.environ.pop("DVC_ROOT", None)
 @pytest.fixture(scope="session")
 def demo_source():
     """The unpacked Festival voice: wav/, lab/ and etc/txt.done.data."""
-    from kokoro.corpus.demo import fetch_demo_source
-
     from kokoro.core.errors import KokoroError
+    from kokoro.corpus.demo import fetch_demo_source
 
     try:
         return fetch_demo_source()
@@ -39,3 +39,58 @@ def small_corpus(demo_source, tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus") / "small"
     write_demo_corpus(demo_source, folder, shortest=40)
     return folder
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """`once(name, build)` gives a folder that `build` fills once for all of pytest's workers."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def get(name, build):
+        folder = root / name
+        with FileLock(root / f"{name}.lock"):
+            if not (folder / ".done").exists():
+                folder.mkdir(exist_ok=True)
+                build(folder)
+                (folder / ".done").touch()
+        return folder
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def prepared(once, small_corpus):
+    """A folder in which the first three stages have run on the small corpus. Read only."""
+
+    def build(folder):
+        settings = ("-S", f"corpus.dir={small_corpus}", "-S", "align.backend=builtin")
+        for stage in ("validate-corpus", "mfa-align", "extract-features"):
+            kokoro(stage, *settings, cwd=folder)
+
+    return once("prepared", build)
+
+
+@pytest.fixture(scope="session")
+def feature_index(prepared):
+    from kokoro.features.index import read_index
+
+    return read_index(prepared / "data" / "features")
+
+
+@pytest.fixture(scope="session")
+def trained(once, feature_index):
+    """The model folder of a tiny voice that has really learned the small corpus. Read only."""
+    from kokoro.core.settings.model import ModelSettings
+    from kokoro.core.settings.train import TrainSettings
+    from kokoro.training.stage import train_voice
+
+    def build(folder):
+        settings = TrainSettings(
+            epochs=16, lr=4e-3, max_frames=1000, validation_interval=8, device="cpu"
+        )
+        train_voice(
+            feature_index, ModelSettings(preset="tiny"), settings, folder / "model", folder / "work"
+        )
+
+    return once("trained", build) / "model"

@@ -36,7 +36,7 @@ def write_pieces(path: Path, pieces: Iterable[NDArray[np.float32]], sample_rate:
                 for piece in pieces:
                     for start in range(0, len(piece), _BLOCK):
                         file.write(piece[start : start + _BLOCK])
-                return float(file.tell() / sample_rate)
+                return float(file.frames / sample_rate)
         except soundfile.LibsndfileError as error:
             raise AudioError(
                 f"Can't write {path}: {error.error_string}", "Check that the disk has free space."

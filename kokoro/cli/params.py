@@ -41,19 +41,20 @@ def _read(file: Path) -> dict[str, Any]:
     # PyYAML would read the 5e-05 that `dvc exp run` writes as a string.
     from ruamel.yaml import YAML, YAMLError
 
-    try:
-        values = YAML(typ="safe", pure=True).load(file.read_bytes())
-    except OSError as error:
+    from kokoro.text.decoding import read_text_file
+
+    if not file.is_file():
         raise SettingsError(
-            f"Can't read the settings file {file}: {error.strerror}.",
-            "Give --params the path of a params.yaml.",
-        ) from error
+            f"There is no settings file {file}.", "Give --params the path of a params.yaml."
+        )
+    try:
+        values = YAML(typ="safe", pure=True).load(read_text_file(file)[0])
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{file}, line {mark.line + 1}," if mark else str(file)
         raise SettingsError(
             f"{where} is not valid YAML: {getattr(error, 'problem', None) or error}",
-            "Save it as UTF-8, indent with spaces, and write each key once as `key: value`.",
+            "Indent with spaces, and write each key once as `key: value`.",
         ) from error
     if not isinstance(values, dict | None):
         raise SettingsError(
@@ -68,12 +69,17 @@ def _apply(values: dict[str, Any], override: str) -> None:
         raise SettingsError(
             f"-S {override} is not of the form KEY=VALUE.", "Write it like -S train.lr=5e-5."
         )
-    *sections, name = key.strip().split(".")
+    set_key(values, key.strip(), _value(text.strip()))
+
+
+def set_key(values: dict[str, Any], key: str, value: Any) -> None:
+    """Set a dotted key in nested sections."""
+    *sections, name = key.split(".")
     for section in sections:
         if not isinstance(values.get(section), dict):
             values[section] = {}
         values = values[section]
-    values[name] = _value(text.strip())
+    values[name] = value
 
 
 def _value(text: str) -> Any:

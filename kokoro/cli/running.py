@@ -33,6 +33,11 @@ def new_app(help_text: str | None = None) -> typer.Typer:
 
 
 def run(app: typer.Typer) -> None:
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.ignore_environment:
+        # Under the C locale, Cyrillic arguments and file names work only in Python's UTF-8 mode.
+        os.execve(
+            sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "PYTHONUTF8": "1"}
+        )
     # Read when torch is imported: an operator that MPS lacks then runs on the CPU.
     os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
     for stream in (sys.stdout, sys.stderr):

@@ -9,8 +9,7 @@ import typer
 
 from kokoro.cli.params import Overrides, ParamsFile, load_params
 from kokoro.cli.terminal import finish_stage
-
-CURVES_NAME = "train_curves.csv"
+from kokoro.core.files import write_csv
 
 
 def train(
@@ -30,7 +29,6 @@ def train(
     if settings.train.processes > 1 and "WORLD_SIZE" not in os.environ:
         _become_torchrun(settings.train.processes, params, overrides)
 
-    from kokoro.core.files import write_csv
     from kokoro.features.index import read_index
 
     paths = settings.paths
@@ -40,14 +38,17 @@ def train(
 
     outcome = train_voice(index, settings.model, settings.train, paths.model, paths.work)
     if outcome:
-        columns = list(dict.fromkeys(name for row in outcome.curves for name in row))
-        rows = [[_cell(row.get(name)) for name in columns] for row in outcome.curves]
-        write_csv(paths.metrics / CURVES_NAME, columns, rows)
+        _write_curves(paths.metrics / "train_epochs.csv", outcome.curves)
+        _write_curves(paths.metrics / "train_steps.csv", outcome.steps)
         finish_stage(settings, "train", outcome.metrics, paths.model)
 
 
-def _cell(value: float | None) -> float | None:
-    return float(f"{value:.5g}") if isinstance(value, float) else value
+def _write_curves(path: Path, rows: list[dict[str, float]]) -> None:
+    def cell(value: float | None) -> float | None:
+        return float(f"{value:.5g}") if isinstance(value, float) else value
+
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    write_csv(path, columns, ([cell(row.get(name)) for name in columns] for row in rows))
 
 
 def _become_torchrun(processes: int, params: Path | None, overrides: list[str]) -> NoReturn:

@@ -29,6 +29,8 @@ class CorpusProfile(BaseModel):
     """Every token of the front end; a token's id is its position, and 0 is padding."""
     pauses: list[str]
     """The symbols that stand between words. They may last no frames at all."""
+    unseen: list[str] = []
+    """The symbols that no training clip has."""
     audio: AudioSettings
     text: TextSettings
     lexicon: dict[str, str]

@@ -58,9 +58,11 @@ def extract_features(
         unusable = _measure_all(to_do, cache.store, audio, features, jobs)
         rows, left_out, builder = _index_clips(clips, unusable, cache.store, audio)
         _check_losses(rows, left_out, features)
+        seen = set().union(*rows["phonemes"][rows["split"] == "train"])
         profile = CorpusProfile(
             symbols=list(SYMBOLS),
             pauses=[symbol for symbol in SYMBOLS if symbol in PAUSES],
+            unseen=[symbol for symbol in SYMBOLS[1:] if symbol not in seen],
             audio=audio,
             text=manifest.text,
             lexicon=manifest.lexicon,

@@ -39,6 +39,8 @@ class Outcome:
     metrics: dict[str, float | int | None]
     curves: list[Row]
     """One row an epoch."""
+    steps: list[Row]
+    """The scalars of evenly spaced steps."""
 
 
 class Fit:
@@ -94,7 +96,7 @@ class Fit:
                 state.sampler.budget,
                 trainer.folder / CLIP_LOSSES_NAME,
             )
-        return Outcome(self._metrics(), state.history.rows)
+        return Outcome(self._metrics(), state.history.rows, state.history.steps)
 
     def _best_precision(self, start: Start | None) -> str:
         state, world = self.state, self.state.world

@@ -8,10 +8,15 @@ from kokoro.training.losses import Objective
 
 Row = dict[str, float]
 
+_PLOTTED_STEPS = 200
+
 
 @dataclass
 class History:
     rows: list[Row] = field(default_factory=list)
+    steps: list[Row] = field(default_factory=list)
+    """Every `stride`th step's scalars: enough to plot, and small enough to commit."""
+    stride: int = 1
     best_loss: float = math.inf
     best: dict[str, Any] = field(default_factory=dict)
     """The `epoch` and `step` of the best validation, its `losses`, and its `weights`."""
@@ -24,6 +29,13 @@ class History:
             sums = [a + b for a, b in zip(sums, self.epoch_sums, strict=True)]
             counts = [a + b for a, b in zip(counts, self.epoch_counts, strict=True)]
         self.epoch_sums, self.epoch_counts = sums, counts
+
+    def add_scalars(self, step: int, scalars: Row) -> None:
+        if step % self.stride == 0:
+            self.steps.append({"step": step, **scalars})
+        if len(self.steps) > _PLOTTED_STEPS:
+            self.stride *= 2
+            self.steps = [row for row in self.steps if row["step"] % self.stride == 0]
 
     def close_epoch(self, objective: Objective) -> Row:
         """The epoch's mean training losses; none if every step was skipped."""

@@ -96,11 +96,11 @@ def _pictures(mels: dict[str, Tensor], pitches: dict[str, Tensor]) -> list[tuple
         return []
     mel_picture, pitch_picture = Figure((10, 4)), Figure((10, 3))
     for axes, (name, mel) in zip(mel_picture.subplots(2, sharex=True), mels.items(), strict=True):
-        axes.imshow(mel.T.cpu(), origin="lower", aspect="auto", vmin=-11.5, vmax=2)
+        axes.imshow(mel.T.cpu().numpy(), origin="lower", aspect="auto", vmin=-11.5, vmax=2)
         axes.set_ylabel(name)
     axes = pitch_picture.subplots()
     for name, pitch in pitches.items():
-        axes.plot(pitch.where(pitch > 0, torch.nan).cpu(), label=name)
+        axes.plot(pitch.where(pitch > 0, torch.nan).cpu().numpy(), label=name)
     axes.set_ylabel("Hz")
     axes.legend(loc="upper right")
     return [("mel", mel_picture), ("pitch", pitch_picture)]

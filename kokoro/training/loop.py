@@ -172,6 +172,8 @@ class Trainer:
             "rollbacks": state.safeguards.record.rollbacks,
         }
         self.logs.scalars(scalars, counters.step)
+        if not scalars["skipped"]:
+            state.history.add_scalars(counters.step, scalars)
 
     def _report(self, losses: dict[str, float]) -> None:
         state = self.state

@@ -11,13 +11,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from kokoro.core.errors import KokoroError
-from kokoro.core.files import work_dir
+from kokoro.core.files import atomic_path, work_dir
 from kokoro.training.checkpoints import LEDGER_NAME
 from kokoro.training.layout import CLIP_LOSSES_NAME, live_link
 from kokoro.training.profiling import PROFILES_NAME
 from kokoro.voice.folder import FINAL_NAME, LOGS_NAME, checkpoints_by_epoch, find_checkpoints
 
 log = logging.getLogger(__name__)
+
+_EVENTS = f"{LOGS_NAME}/events.out.tfevents.*"
 
 
 class Runs:
@@ -49,7 +51,7 @@ class Runs:
         log.info("The live run is in %s (tensorboard --logdir %s).", shown, shlex.quote(str(shown)))
 
     def unfinished(self) -> list[Path]:
-        return [folder for folder in sorted(self.root.glob("[!.]*")) if find_checkpoints(folder)]
+        return [folder for folder in sorted(self.root.iterdir()) if find_checkpoints(folder)]
 
     def latest(self, output: Path) -> Path | None:
         """The folder, finished or not, with the checkpoint that was written last."""
@@ -59,7 +61,8 @@ class Runs:
     def publish(self, folder: Path, output: Path) -> None:
         """Replace the run in `output` with this one, leaving any other files there alone."""
         output.mkdir(parents=True, exist_ok=True)
-        clear_run(output)
+        for path in run_files(output):
+            path.unlink()
         shutil.copytree(
             folder, output, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.damaged")
         )
@@ -83,27 +86,22 @@ def locked(path: Path, folder: Path) -> Iterator[None]:
         yield
 
 
-def clear_run(folder: Path) -> None:
-    """Remove the files that a run writes."""
-    names = (FINAL_NAME, LEDGER_NAME, CLIP_LOSSES_NAME)
-    events = (folder / LOGS_NAME).glob("events.out.tfevents.*")
-    traces = (folder / PROFILES_NAME).glob("*/*.pt.trace.json")
-    for path in (*find_checkpoints(folder), *events, *traces, *(folder / name for name in names)):
-        path.unlink(missing_ok=True)
+def run_files(folder: Path) -> list[Path]:
+    """The files in `folder` that a run wrote."""
+    patterns = (FINAL_NAME, CLIP_LOSSES_NAME, LEDGER_NAME, _EVENTS, f"{PROFILES_NAME}/*/*.json")
+    return [*find_checkpoints(folder), *(path for name in patterns for path in folder.glob(name))]
 
 
 def inherit(checkpoint: Path, epoch: int, folder: Path) -> None:
     """Copy in the logs and checkpoints, up to this one, of the run that `folder` continues."""
-    source, staging = checkpoint.parent, folder.with_name(f".{folder.name}")
+    source = checkpoint.parent
     earlier = [path for e, path in checkpoints_by_epoch(source).items() if e <= epoch]
-    shutil.rmtree(staging, ignore_errors=True)
-    (staging / LOGS_NAME).mkdir(parents=True)
-    if checkpoint in earlier:  # else it is a stray file, and its neighbours are strangers
-        events = (source / LOGS_NAME).glob("events.out.tfevents.*")
-        for path in (*events, *source.glob(LEDGER_NAME), *earlier):
-            shutil.copyfile(path, staging / path.relative_to(source))
-    shutil.rmtree(folder, ignore_errors=True)
-    staging.rename(folder)  # all at once, or a killed copy would resume from an older checkpoint
+    if checkpoint not in earlier:
+        return  # a stray file, whose neighbours are strangers
+    # Newest first, so that a copy that is killed half way still resumes from the right one.
+    for path in (*source.glob(_EVENTS), *source.glob(LEDGER_NAME), *reversed(earlier)):
+        with atomic_path(folder / path.relative_to(source)) as partial:
+            shutil.copyfile(path, partial)
 
 
 def from_project(path: Path) -> Path:

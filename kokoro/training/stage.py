@@ -26,7 +26,7 @@ def train_voice(
 ) -> Outcome | None:
     """Train a voice into `output`. Under torchrun, only the first rank returns the outcome."""
     with join_world(settings.device) as world, ExitStack() as stack:
-        _check_same_job(index, model, settings, world)
+        check_same_job(index, model, settings, world)
         if not world.leads:
             Fit(index, model, settings, output, world, world.from_leader(None)).run()
             return None
@@ -42,7 +42,7 @@ def train_voice(
         return outcome
 
 
-def _check_same_job(
+def check_same_job(
     index: FeatureIndex, model: ModelSettings, settings: TrainSettings, world: World
 ) -> None:
     """Ranks plan their batches apart, and would hang or repeat clips if the plans differed."""
@@ -69,14 +69,14 @@ def _fingerprint(
 
 def _find_start(settings: TrainSettings, runs: Runs, folder: Path, output: Path) -> Start | None:
     if find_checkpoints(folder):
-        return _checkpoint(folder)
+        return read_checkpoint(folder)
     if settings.resume == "auto":
         if latest := runs.latest(output):
             log.info("Continuing the run in %s.", latest)
-            return _checkpoint(latest)
+            return read_checkpoint(latest)
         log.info("There is no checkpoint to resume, so this is a new run.")
     elif settings.resume:
-        return _checkpoint(from_project(Path(settings.resume)))
+        return read_checkpoint(from_project(Path(settings.resume)))
     for other in runs.unfinished():
         log.info(
             "Starting anew. An unfinished run with other settings or data is in %s; "
@@ -88,7 +88,7 @@ def _find_start(settings: TrainSettings, runs: Runs, folder: Path, output: Path)
     return None
 
 
-def _checkpoint(path: Path) -> Start:
+def read_checkpoint(path: Path) -> Start:
     """A checkpoint file, or the newest sound one in a folder."""
     paths = [path] if path.is_file() else find_checkpoints(path)
     if not paths:

@@ -62,9 +62,11 @@ def model_from(
             "Set those back to the first values, or train from the start.",
         )
     statistics = theirs.statistics.model_copy(update={"log_pitch": profile.statistics.log_pitch})
+    learned = set(theirs.symbols) - set(theirs.unseen)
+    unseen = [symbol for symbol in profile.unseen if symbol not in learned]
     model = AcousticModel(
         architecture.model_copy(update={"settings": settings}),
-        profile.model_copy(update={"statistics": statistics}),
+        profile.model_copy(update={"statistics": statistics, "unseen": unseen}),
     )
     model.load_state_dict(_renumber(pick_weights(contents, "auto", source), theirs, model))
     return model

@@ -22,6 +22,7 @@ from kokoro.vocoder.vocoders import Vocoder
 from kokoro.voice.file import Weights, build_model, read_newest
 from kokoro.voice.folder import voice_files
 from kokoro.voice.level import limit, steady
+from kokoro.voice.tokens import token_ids
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ class Voice:
     def __init__(self, model: AcousticModel, vocoder: Vocoder) -> None:
         vocoder.require(model.profile.audio)
         self.model, self.vocoder, self.profile = model, vocoder, model.profile
-        self._ids = {symbol: index for index, symbol in enumerate(self.profile.symbols) if index}
+        self._ids = token_ids(self.profile)
 
     @classmethod
     def load(

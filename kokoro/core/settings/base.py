@@ -1,6 +1,6 @@
 """What all sections of the settings have in common."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
@@ -21,8 +21,14 @@ class Settings(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_booleans_as_numbers(cls, value: Any, info: ValidationInfo) -> Any:
+    def _read_as_yaml_means_it(cls, value: Any, info: ValidationInfo) -> Any:
         expected = cls.model_fields[str(info.field_name)].annotation
-        if isinstance(value, bool) and expected in (int, float):
+        if isinstance(value, bool) and _is_number(expected):
             raise ValueError("should be a number")
+        if value is None and isinstance(expected, type) and issubclass(expected, Settings):
+            return {}  # a section whose keys have all been deleted or commented out
         return value
+
+
+def _is_number(annotation: object) -> bool:
+    return annotation in (int, float) or any(map(_is_number, get_args(annotation)))

@@ -53,7 +53,7 @@ class TrainSettings(Settings):
 
     lr: Annotated[float, Field(gt=0, le=10)] = 1e-3
     """The base learning rate, which warm-up reaches."""
-    epochs: PositiveInt = 8
+    epochs: PositiveInt = 6
     """Passes over the training clips."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     """Decides the first weights, the order of batches and dropout."""

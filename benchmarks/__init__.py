@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy against their targets. Run each as `python -m benchmarks.NAME`."""

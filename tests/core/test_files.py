@@ -1,0 +1,64 @@
+import csv
+
+import pandas as pd
+import pytest
+
+from kokoro.core.errors import FormatError
+from kokoro.core.files import atomic_path, work_dir, write_csv, write_json
+from kokoro.core.memo import Memo
+from kokoro.core.tables import TableFormat
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "file"
+    path.write_text("old")
+
+    def fail():
+        with atomic_path(path) as partial:
+            partial.write_text("half")
+            raise OSError("full")
+
+    with pytest.raises(OSError, match="full"):
+        fail()
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("file", "old")]
+
+
+def test_text_in_a_csv_is_never_a_formula(tmp_path):
+    write_csv(tmp_path / "t.csv", ["a", "b", "c"], [["=1+1", "+Окна", -2]])
+    with (tmp_path / "t.csv").open(encoding="utf-8") as file:
+        assert list(csv.reader(file))[1] == ["'=1+1", "'+Окна", "-2"]
+
+
+def test_metrics_never_hold_nan(tmp_path):
+    with pytest.raises(ValueError, match="JSON"):
+        write_json(tmp_path / "m.json", {"cer": float("nan")})
+
+
+def test_experiments_share_the_projects_work_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    assert work_dir(".kokoro", "text") == tmp_path / ".kokoro" / "text"
+    assert (tmp_path / ".kokoro" / ".gitignore").read_text() == "*\n"
+
+
+def test_a_table_of_another_kind_or_a_newer_version_is_refused(tmp_path):
+    path, ours = tmp_path / "t.parquet", TableFormat("manifest", 1, "kokoro make")
+    rows = pd.DataFrame({"id": ["а"]})
+    ours.write(path, rows, {"n": 1})
+    assert ours.read(path)[1] == {"n": 1}
+    for write, message in (
+        (lambda: TableFormat("manifest", 2, "").write(path, rows, {}), "Upgrade"),
+        (lambda: rows.to_parquet(path), "not a kokoro manifest"),
+        (lambda: path.write_bytes(b"PAR1"), "can't be read"),
+        (path.unlink, "kokoro make"),
+    ):
+        write()
+        with pytest.raises(FormatError, match=message):
+            ours.read(path)
+
+
+def test_a_damaged_memo_is_rebuilt(tmp_path):
+    memo = Memo(tmp_path / "memo.sqlite")
+    memo.path.write_bytes(b"not a database" * 100)
+    assert memo.get(["a"]) == {}
+    memo.put({"a": [1, "б"]})
+    assert memo.get(["a", "b"]) == {"a": [1, "б"]}

@@ -1,0 +1,45 @@
+import logging
+import shutil
+
+import pytest
+
+from kokoro.features.index import write_index
+from kokoro.training.logs import Logs
+from tests.training import faults
+from tests.training.runs import some_clips
+
+
+@pytest.fixture(scope="session")
+def index(feature_index):
+    return some_clips(feature_index)
+
+
+@pytest.fixture(scope="session")
+def features(index, tmp_path_factory):
+    """`index` as a folder, for other processes."""
+    folder = tmp_path_factory.mktemp("features")
+    for key in index.clips["key"]:
+        shutil.copy(index.folder / f"{key}.npz", folder)
+    write_index(folder, index.clips, index.profile)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _quick_logs(request, monkeypatch, caplog):
+    caplog.set_level(logging.INFO, "kokoro")
+    if "pictures" not in request.node.name:  # drawing them takes longer than these runs train
+        monkeypatch.setattr(Logs, "sample", lambda *_: None)
+
+
+@pytest.fixture
+def fault():
+    """`with fault("nan:3"):` injects it into runs in this process."""
+    from contextlib import contextmanager
+
+    @contextmanager
+    def injected(spec):
+        with pytest.MonkeyPatch.context() as patch:
+            faults.inject(spec, patch.setattr)
+            yield
+
+    return injected

@@ -1,0 +1,149 @@
+import pytest
+import torch
+
+from kokoro.core.errors import SettingsError
+from kokoro.core.settings.model import ModelSettings
+from kokoro.core.settings.train import GroupClipSettings, TrainSettings
+from kokoro.training import optimizer
+from kokoro.training.averaging import AveragedWeights
+from kokoro.training.gradients import Gradients, total_norm
+from kokoro.training.lamb import Lamb
+from kokoro.training.precision import choose_by_trial
+from kokoro.training.safeguards import Safeguards
+from kokoro.training.schedule import Schedule
+from kokoro.training.starting import new_model
+from kokoro.training.trial import made_up_profile
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture
+def model():
+    return new_model(ModelSettings(preset="tiny", decoder="autoregressive"), made_up_profile(), 0)
+
+
+def rates(steps=1000, **values):
+    schedule = Schedule(TrainSettings(lr=1, **values), steps)
+    return [schedule.rate(step + 1, step / steps) for step in range(steps)]
+
+
+def test_one_cycle_warms_up_peaks_at_twice_the_rate_and_decays():
+    curve = rates(warmup_steps=50, peak_at=0.3)
+    assert curve[0] == pytest.approx(1 / 50)
+    assert curve[:301] == sorted(curve[:301])
+    assert curve[300] == pytest.approx(2)
+    assert curve[300:] == sorted(curve[300:], reverse=True)
+    assert curve[-1] == pytest.approx(0.02, rel=0.01)
+
+
+def test_inverse_square_root_halves_at_four_times_the_warm_up():
+    curve = rates(warmup_steps=100, schedule="inverse_sqrt")
+    assert [curve[49], curve[99], curve[399]] == pytest.approx([0.5, 1, 0.5])
+
+
+def test_warm_up_shrinks_to_fit_a_short_run():
+    assert max(rates(steps=100, warmup_steps=1200)) == pytest.approx(2)
+
+
+def test_more_epochs_ease_back_up_from_the_last_rate():
+    schedule = Schedule(TrainSettings(lr=1, warmup_steps=10), 100)
+    last = schedule.rate(100, 1.0)
+    schedule.retarget(100, steps_left=400)
+    assert last < schedule.rate(101, 0.2) < 0.3
+    assert schedule.rate(110, 0.2) == pytest.approx(2)
+
+
+def test_each_part_moves_at_its_own_rate(model):
+    settings = TrainSettings(encoder_lr_scale=0.5, predictor_lr_scale=0.1, weight_decay=0)
+    before = {name: weight.clone() for name, weight in model.named_parameters()}
+    for weight in model.parameters():
+        weight.grad = torch.ones_like(weight)
+    optimizer.Optimizer(model, settings, CPU).step(0.01)
+    for name, weight in model.named_parameters():
+        scale = {"encoder": 0.5, "predictors": 0.1}.get(name.partition(".")[0], 1)
+        assert (before[name] - weight).mean().item() == pytest.approx(0.01 * scale, rel=1e-2)
+
+
+def test_lamb_steps_in_proportion_to_the_weights():
+    weight = torch.nn.Parameter(torch.full((2, 2), 5.0))
+    weight.grad = torch.tensor([[1e-2, 1.0], [100.0, -3.0]])
+    Lamb([{"params": [weight], "lr": 0.1}], (0.9, 0.98)).step()
+    torch.testing.assert_close(
+        weight.data, torch.tensor([[4.5, 4.5], [4.5, 5.5]]), atol=1e-3, rtol=0
+    )
+
+
+def test_fused_adamw_is_forced_loudly_and_tried_quietly(monkeypatch):
+    mps = torch.device("mps")
+    assert optimizer.use_fused("auto", CPU)
+    assert not optimizer.use_fused("off", CPU)
+    monkeypatch.setattr(optimizer, "_fused_problem", lambda _: None)
+    assert [optimizer.use_fused(choice, mps) for choice in ("auto", "try")] == [False, True]
+    monkeypatch.setattr(optimizer, "_fused_problem", lambda _: "no kernel")
+    assert not optimizer.use_fused("try", mps)
+    with pytest.raises(SettingsError, match="no kernel"):
+        optimizer.use_fused("force", mps)
+
+
+def test_strided_weights_are_made_contiguous(model):
+    layer = model.postnet.project_in
+    layer.weight.data = layer.weight.data.T.contiguous().T
+    optimizer.Optimizer(model, TrainSettings(), CPU)
+    assert all(weight.is_contiguous() for weight in model.parameters())
+
+
+def test_the_average_follows_at_its_decay(model):
+    average = AveragedWeights(model, 0.9)
+    start = model.stop_head.bias.item()
+    model.stop_head.bias.data += 1
+    average.update(step=1000)
+    assert average.model.stop_head.bias.item() == pytest.approx(start + 0.1, abs=1e-6)
+
+
+def test_groups_are_clipped_before_the_whole(model):
+    gradients = Gradients(model, GroupClipSettings(), notes=0)
+    assert set(gradients.groups) == {*GroupClipSettings.model_fields, "other"}
+    model.stop_head.bias.grad.fill_(100)
+    model.postnet.norm.bias.grad[0] = 1.2
+    assert gradients.clip(gradients.norms().tolist(), limit=1.5) == pytest.approx(1.3)
+    assert model.stop_head.bias.grad.item() == pytest.approx(0.5)
+    assert model.postnet.norm.bias.grad[0].item() == pytest.approx(1.2)  # not swamped by the head
+    assert gradients.clip(gradients.norms().tolist(), limit=0.13) == pytest.approx(0.13)
+    assert total_norm(gradients.norms().tolist()) == pytest.approx(0.13)
+
+
+@pytest.mark.parametrize(
+    ("usual", "norm", "warmed", "explodes"),
+    [
+        (1, 50, 1.0, True),
+        (1, 50, 0.1, False),
+        (1, 9, 1.0, False),
+        (8, 20, 1.0, False),
+        (8, 30, 1.0, True),
+    ],
+)
+def test_an_explosion_must_pass_both_the_average_and_the_floor(usual, norm, warmed, explodes):
+    safeguards = Safeguards(TrainSettings())
+    for _ in range(100):
+        safeguards.clip_limit(usual, warmed)
+    assert safeguards.clip_limit(norm, warmed) == (0.3 if explodes else 1.5)
+
+
+@pytest.mark.parametrize(
+    ("bf16", "fp16", "chosen"),
+    [
+        ((5, 1.0), (3, 1.0), "fp16"),
+        ((5, 1.0), (3, 2.0), "bf16"),
+        ((9.9, 1.0), (3, torch.nan), "off"),
+    ],
+)
+def test_the_amp_trial_takes_the_fastest_stable_mode(monkeypatch, bf16, fp16, chosen):
+    clock = [0.0]
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+
+    def trial(precision, _batch):
+        seconds, loss = {"off": (10, 1.0), "bf16": bf16, "fp16": fp16}[precision.mode]
+        clock[0] += seconds
+        return torch.tensor(loss), torch.tensor(1.0)
+
+    assert choose_by_trial(trial, [None] * 3, CPU) == chosen
