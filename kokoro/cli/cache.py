@@ -8,6 +8,7 @@ from kokoro.cli.params import Overrides, ParamsFile, load_params
 from kokoro.core.errors import FormatError
 
 if TYPE_CHECKING:
+    from kokoro.core.settings.params import Params
     from kokoro.features.upkeep import Coverage, Usage
 
 app = typer.Typer(help="Look after the feature store.", no_args_is_help=True)
@@ -18,9 +19,12 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would go, and 
 @app.command()
 def status(params: ParamsFile = None, overrides: Overrides = None) -> None:
     """Show the store's size, and how much of the corpus it covers."""
+    show_status(load_params(params, overrides))
+
+
+def show_status(settings: "Params") -> None:
     from kokoro.features import upkeep
 
-    settings = load_params(params, overrides)
     found = upkeep.status(settings.paths, settings.audio, settings.features)
     lines = {
         "store": settings.paths.features,
@@ -57,7 +61,9 @@ def prune(params: ParamsFile = None, overrides: Overrides = None, dry_run: DryRu
     from kokoro.features import upkeep
 
     settings = load_params(params, overrides)
-    _report(upkeep.prune(settings.paths, settings.audio, settings.features, dry_run), dry_run)
+    report_deleted(
+        upkeep.prune(settings.paths, settings.audio, settings.features, dry_run), dry_run
+    )
 
 
 @app.command()
@@ -65,10 +71,10 @@ def clear(params: ParamsFile = None, overrides: Overrides = None, dry_run: DryRu
     """Delete all feature files and the index, and nothing else."""
     from kokoro.features import upkeep
 
-    _report(upkeep.clear(load_params(params, overrides).paths, dry_run), dry_run)
+    report_deleted(upkeep.clear(load_params(params, overrides).paths, dry_run), dry_run)
 
 
-def _report(usage: "Usage", dry_run: bool) -> None:
+def report_deleted(usage: "Usage", dry_run: bool) -> None:
     typer.echo(f"{'Would delete' if dry_run else 'Deleted'} {_describe(usage)}.")
 
 

@@ -1,15 +1,22 @@
 """`kokoro extract-features`"""
 
+from typing import TYPE_CHECKING
+
 import typer
 
 from kokoro.cli.params import Overrides, ParamsFile, load_params
 from kokoro.cli.terminal import finish_stage
 
+if TYPE_CHECKING:
+    from kokoro.core.settings.params import Params
+
 
 def extract_features(params: ParamsFile = None, overrides: Overrides = None) -> None:
     """Measure mel, pitch and energy in every aligned clip that is not stored yet."""
-    settings = load_params(params, overrides)
+    run(load_params(params, overrides))
 
+
+def run(settings: "Params") -> None:
     from kokoro.features import extract
 
     done = extract.extract_features(

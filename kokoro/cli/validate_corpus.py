@@ -1,15 +1,22 @@
 """kokoro validate-corpus"""
 
+from typing import TYPE_CHECKING
+
 import typer
 
 from kokoro.cli.params import Overrides, ParamsFile, load_params
 from kokoro.cli.terminal import finish_stage
 
+if TYPE_CHECKING:
+    from kokoro.core.settings.params import Params
+
 
 def validate_corpus(params: ParamsFile = None, overrides: Overrides = None) -> None:
     """Check the recordings and transcripts, and split them into train, val and test."""
-    settings = load_params(params, overrides)
+    run(load_params(params, overrides))
 
+
+def run(settings: "Params") -> None:
     from kokoro.core.files import work_dir
     from kokoro.corpus import validate
     from kokoro.corpus.summary import summarize

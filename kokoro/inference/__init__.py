@@ -1,0 +1,1 @@
+"""Keeps `python -m kokoro.inference.inference`, from the kokoro-ruslan scripts, working."""
