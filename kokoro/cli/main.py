@@ -11,6 +11,7 @@ from kokoro.cli.install_mfa import install_mfa
 from kokoro.cli.mfa_align import mfa_align
 from kokoro.cli.phonemize import phonemize
 from kokoro.cli.running import new_app, run
+from kokoro.cli.settings import settings
 from kokoro.cli.synthesize import synthesize
 from kokoro.cli.train import train
 from kokoro.cli.validate_corpus import validate_corpus
@@ -18,7 +19,7 @@ from kokoro.cli.validate_corpus import validate_corpus
 app = new_app("Turn Russian recordings into a text-to-speech voice.")
 for command in (
     *(validate_corpus, mfa_align, extract_features, train, evaluate, analyze),
-    *(synthesize, phonemize, compare, demo_corpus, install_mfa, doctor),
+    *(synthesize, phonemize, compare, demo_corpus, install_mfa, doctor, settings),
 ):
     app.command()(command)
 app.add_typer(cache.app, name="cache")

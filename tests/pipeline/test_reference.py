@@ -1,0 +1,30 @@
+"""The files that mirror the settings tree stay true to it."""
+
+from ruamel.yaml import YAML
+
+from kokoro.cli.params import load_params
+from kokoro.cli.settings import default_params, reference_page
+from kokoro.core.settings.params import Params, setting_keys
+from tests.support import ROOT
+
+
+def dotted_keys(values, prefix=""):
+    for name, value in values.items():
+        yield prefix + name
+        if isinstance(value, dict):
+            yield from dotted_keys(value, f"{prefix}{name}.")
+
+
+def test_params_yaml_has_every_setting_and_is_valid():
+    load_params(ROOT / "params.yaml", None)
+    assert set(dotted_keys(YAML().load(ROOT / "params.yaml"))) == set(setting_keys())
+
+
+def test_the_printed_defaults_read_back_and_are_all_explained():
+    assert Params.parse(YAML(typ="safe").load(default_params())) == Params()
+    assert "# None" not in default_params()
+
+
+def test_the_reference_page_is_current():
+    page = (ROOT / "docs" / "settings.md").read_text("utf-8")
+    assert page == reference_page(), "Run: kokoro settings --markdown > docs/settings.md"
