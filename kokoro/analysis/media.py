@@ -4,12 +4,12 @@ import base64
 import io
 import logging
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from matplotlib.image import imsave
-from rapidfuzz.distance import Levenshtein
 
 from kokoro.audio.io import read_audio
 from kokoro.core.errors import AudioError
@@ -70,7 +70,8 @@ def marked_words(reference: str, heard: str) -> list[tuple[str, str]]:
     """What was heard, as runs of words that are `same`, `missed` or `wrong`."""
     expected, found = reference.split(), heard.split()
     runs = []
-    for change, start, end, heard_start, heard_end in Levenshtein.opcodes(expected, found):
+    changes = SequenceMatcher(None, expected, found, autojunk=False).get_opcodes()
+    for change, start, end, heard_start, heard_end in changes:
         if change in ("replace", "delete"):
             runs.append(("missed", " ".join(expected[start:end])))
         if change != "delete":

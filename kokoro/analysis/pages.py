@@ -88,7 +88,7 @@ def _tiles(findings: Findings) -> Iterator[Tile]:
             if (found := metric.of(sentences)) is None:
                 yield Tile(metric.title, NOTHING, ["not measured"])
                 continue
-            remarks = [interval(metric, found)] if found.low is not None else []
+            remarks = [f"likely {interval(metric, found)}"] if found.low is not None else []
             for ending, name in (("_recordings", "recordings"), ("_vocoded", "vocoder alone")):
                 if floor := metric.of(sentences, ending):
                     remarks.append(f"{name}: {metric.show(floor.value)}")

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -16,8 +17,8 @@ from kokoro.analysis.media import data_url
 from kokoro.analysis.training import Training
 
 _BLUE, _ORANGE, _RED, _GREY = "#2563a8", "#d9730d", "#b3261e", "#667085"
-_MOST_POINTS = 300
-_STYLE = {
+_MOST_POINTS = 100
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # the browser's fonts: smaller files
     "svg.hashsalt": "kokoro",  # the same page from the same run
     "font.size": 9,
@@ -56,8 +57,10 @@ def training_plots(run: Training, spike_norm: float) -> Iterator[Plot]:
         _log_scale(axes)
 
     def rate(axes: Axes, _tag: str) -> None:
-        _curve(axes, scalars["lr"], _BLUE, "decoder")
-        _curve(axes, scalars["lr_encoder"], _ORANGE, "encoder")
+        shared = scalars["lr"].equals(scalars["lr_encoder"])
+        _curve(axes, scalars["lr"], _BLUE, "decoder and encoder" if shared else "decoder")
+        if not shared:
+            _curve(axes, scalars["lr_encoder"], _ORANGE, "encoder")
         axes.set_ylim(bottom=0)
 
     def gradient(axes: Axes, _tag: str) -> None:

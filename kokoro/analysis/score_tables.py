@@ -12,7 +12,8 @@ GROUP_TITLES = {"corpus": "Corpus sentences", "hard": "Hard sentences", "own": "
 def interval(metric: Metric, found: Estimate | None, sign: str = "") -> str:
     if found is None or found.low is None or found.high is None:
         return NOTHING
-    return f"{metric.show(found.low, sign)} to {metric.show(found.high, sign)}"
+    low = metric.show(found.low, sign).removesuffix(metric.unit).rstrip()
+    return f"{low} to {metric.show(found.high, sign)}"
 
 
 def scores_table(evaluation: Evaluation) -> Table:
@@ -22,19 +23,20 @@ def scores_table(evaluation: Evaluation) -> Table:
     corpus, details = evaluation.group("corpus"), evaluation.details
     rows = []
     for metric in QUALITY:
-        takes = [metric.of(corpus, ending) for ending in TAKES.values()]
-        rows.append([metric.title, *(cell(metric, t) for t in takes), interval(metric, takes[-1])])
+        found = metric.of(corpus)
+        floors = (cell(metric, metric.of(corpus, TAKES[take])) for take in ("vocoded", "recording"))
+        rows.append([metric.title, cell(metric, found), interval(metric, found), *floors])
     others = [(metric.title, metric, corpus) for metric in (LENGTH, SPEED)]
     for group in ("hard", "own"):
         if not (sentences := evaluation.group(group)).empty:
             others.append((f"{CER.title}, {GROUP_TITLES[group].lower()}", CER, sentences))
     for title, metric, sentences in others:
         found = metric.of(sentences)
-        rows.append([title, NOTHING, NOTHING, cell(metric, found), interval(metric, found)])
+        rows.append([title, cell(metric, found), interval(metric, found), NOTHING, NOTHING])
 
     heard = f"recogniser {details['recognizer']}" if CER.of(corpus) else "no recogniser"
     note = f"{len(corpus)} {details['split']} sentences, {details['vocoder']} vocoder, {heard}."
-    header = ["<measure", "recording", "vocoded", "synthesis", "95% interval"]
+    header = ["<measure", "synthesis", "95% interval", "vocoded", "recording"]
     return Table("The voice", header, rows, [note])
 
 

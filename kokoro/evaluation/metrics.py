@@ -46,7 +46,7 @@ DURATION = Metric("duration_mae_ms", "Phone duration error", "duration_mae_ms", 
 QUALITY = (CER, WER, P808, OVRL, MCD, PITCH, VOICING, DURATION)
 
 LENGTH = Metric("length_ratio", "Length against the recordings", "seconds", "seconds_recordings")
-SPEED = Metric("times_real_time", "Speed", "seconds", "compute_seconds", "× real time", 0, True)
+SPEED = Metric("times_real_time", "Speed, times real time", "seconds", "compute_seconds", digits=1)
 
 
 def summarize(evaluation: Evaluation) -> dict[str, float | int | str | None]:

@@ -1,6 +1,7 @@
 """The evaluation folder: a table with a row for each sentence, and the audio beside it."""
 
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,7 +74,7 @@ def publish(draft: Evaluation, folder: Path) -> Evaluation:
             if _OUR_FILE.fullmatch(old.name):
                 old.unlink()
         for new in list((draft.folder / part).glob("*")):
-            new.replace(folder / part / new.name)
+            shutil.move(new, folder / part / new.name)
     _FORMAT.write(folder / TABLE_NAME, draft.sentences, draft.details)
     return read_evaluation(folder)
 

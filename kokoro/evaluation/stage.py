@@ -37,8 +37,8 @@ def evaluate_voice(
     voice, identity = Voice.load(model, vocoder), voice_hash(model)
     _check_fit(voice, index)
     memo = Memo(cache / "scores.sqlite")
-    output.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=output) as name:
+    output.mkdir(parents=True, exist_ok=True)  # fail now if it can't be written
+    with tempfile.TemporaryDirectory(prefix="draft-", dir=cache) as name:
         draft = Path(name)
         speaker = index.clips["speaker"].mode().iloc[0]
         renderer = Renderer(voice, FeatureStore(features), tracking, speaker, draft)

@@ -183,9 +183,7 @@ def test_a_dvc_experiment_is_compared_with_a_folder(browser, capsys, monkeypatch
     write_evaluation(PARAMS.paths.evaluation, 5, text=MARKUP, mcd=[3, 4, 5, 6, 7])
 
     compare("first-try", str(PARAMS.paths.evaluation), overrides=["analyze.sentences=1"])
-    assert (
-        "6.00 dB  5.00 dB  -1.00 dB  -1.00 dB to -1.00 dB  B is better" in capsys.readouterr().out
-    )
+    assert "6.00 dB  5.00 dB  -1.00 dB  -1.00 to -1.00 dB  B is better" in capsys.readouterr().out
     page = open_page(browser, Path("reports/compare.html"))
     assert page.locator(".take b").all_text_contents() == ["Recording", "A", "B"]
 

@@ -114,7 +114,7 @@ def test_a_second_run_removes_only_its_own_files(run, folder, tmp_path):
     with pytest.raises(TextError, match=r"mine\.txt, line 2"):
         run(*QUICK, f"own_sentences={tmp_path / 'mine.txt'}")
     assert len(read_evaluation(folder).sentences) == 1
-    assert not list(folder.glob(".*"))
+    assert not list(Path(".kokoro").rglob("*.wav"))
 
 
 def test_features_are_enough_without_the_recordings(run, folder, caplog):
