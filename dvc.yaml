@@ -10,7 +10,6 @@ stages:
       - ${text.lexicon}
       - stages/validate_corpus.py
       - kokoro/cli/validate_corpus.py
-      - kokoro/audio/io.py
       - kokoro/core
       - kokoro/corpus
       - kokoro/text
@@ -29,7 +28,10 @@ stages:
       - kokoro/cli/mfa_align.py
       - kokoro/alignment
       - kokoro/audio/io.py
+      - kokoro/audio/writing.py
       - kokoro/core
+      - kokoro/text/decoding.py
+      - kokoro/text/symbols.py
     outs:
       - ${paths.alignments}
     metrics:
@@ -47,6 +49,7 @@ stages:
       - kokoro/audio
       - kokoro/core
       - kokoro/features
+      - kokoro/text/symbols.py
     outs:
       # Kept between runs, so that one changed clip recomputes one file.
       - ${paths.features}: {persist: true}
@@ -109,6 +112,7 @@ stages:
       - kokoro/cli/analyze.py
       - kokoro/analysis
       - kokoro/core
+      - kokoro/evaluation
     outs:
       - ${paths.reports}/report.html
       - ${paths.reports}/report.txt

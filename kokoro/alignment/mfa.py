@@ -26,7 +26,7 @@ from kokoro.alignment.mfa_recipe import training_recipe
 from kokoro.alignment.processes import Finished
 from kokoro.alignment.textgrid import Grid, Interval, spoken_intervals
 from kokoro.alignment.threads import thread_map
-from kokoro.audio.io import write_audio
+from kokoro.audio.writing import write_audio
 from kokoro.core.errors import KokoroError
 from kokoro.core.files import write_json, write_text
 from kokoro.core.hashing import hash_file

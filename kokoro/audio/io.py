@@ -1,4 +1,4 @@
-"""Reading recordings as mono samples, and writing speech."""
+"""Reading recordings as mono samples."""
 
 from pathlib import Path
 
@@ -8,11 +8,8 @@ import soxr
 from numpy.typing import NDArray
 
 from kokoro.core.errors import AudioError
-from kokoro.core.files import atomic_path
 
 Samples = NDArray[np.float32]
-
-_FORMATS = {".wav": ("WAV", "PCM_16"), ".flac": ("FLAC", "PCM_16"), ".ogg": ("OGG", "VORBIS")}
 
 
 def read_audio(path: Path, sample_rate: int | None = None) -> tuple[Samples, int]:
@@ -38,15 +35,3 @@ def resample(samples: Samples, rate: int, new_rate: int) -> Samples:
     if rate == new_rate:
         return samples
     return np.asarray(soxr.resample(samples, rate, new_rate), dtype=np.float32)
-
-
-def write_audio(path: Path, samples: Samples, sample_rate: int) -> None:
-    """Write WAV, FLAC or OGG, as the extension says."""
-    if path.suffix.lower() not in _FORMATS:
-        raise AudioError(
-            f"Can't tell an audio format from the name {path}.",
-            f"End the name with one of {', '.join(_FORMATS)}.",
-        )
-    container, encoding = _FORMATS[path.suffix.lower()]
-    with atomic_path(path) as partial, partial.open("wb") as file:
-        soundfile.write(file, samples, sample_rate, encoding, format=container)

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from kokoro.audio.io import Samples, read_audio, write_audio
+from kokoro.audio.io import Samples, read_audio
 from kokoro.audio.mel import log_mel
 from kokoro.audio.pitch import track_pitch
+from kokoro.audio.writing import write_audio
 from kokoro.core.errors import AudioError, KokoroError, TextError
 from kokoro.core.settings.audio import FeatureSettings
 from kokoro.evaluation.results import TAKES, audio_path, save_track

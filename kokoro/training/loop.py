@@ -1,6 +1,5 @@
 """The training loop: step, validate, save."""
 
-import copy
 import logging
 import math
 import time
@@ -16,7 +15,7 @@ from kokoro.training.loading import Loader
 from kokoro.training.logs import Logs
 from kokoro.training.losses import Objective
 from kokoro.training.profiling import profiled
-from kokoro.training.state import RunState
+from kokoro.training.state import RunState, snapshot
 from kokoro.training.step import Stepper
 from kokoro.training.validation import Validator
 from kokoro.voice.file import Contents, read_newest
@@ -43,7 +42,8 @@ class Trainer:
 
     def run(self) -> None:
         """Train until the last epoch, or until validation stops improving."""
-        self._origin = copy.deepcopy(self.state.checkpoint()) if self.world.leads else {}
+        if self.world.leads:
+            self._origin = snapshot(self.state.checkpoint())
         self._open_logs()
         if self.settings.log_graph:
             self.logs.graph(self.state.model, self.loader(self.state.sampler.examples[:1]))

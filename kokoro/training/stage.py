@@ -15,7 +15,7 @@ from kokoro.training.fitting import Fit, Outcome, Start
 from kokoro.training.runs import Runs, from_project, inherit
 from kokoro.training.starting import identify_data
 from kokoro.training.world import World, join_world
-from kokoro.voice.file import read_newest
+from kokoro.voice.file import DamagedFileError, read_newest
 from kokoro.voice.folder import find_checkpoints, voice_files
 
 log = logging.getLogger(__name__)
@@ -69,15 +69,18 @@ def _fingerprint(
 
 def _find_start(settings: TrainSettings, runs: Runs, folder: Path, output: Path) -> Start | None:
     if find_checkpoints(folder):
-        return read_checkpoint(folder)
+        try:
+            return read_checkpoint(folder)
+        except DamagedFileError as error:
+            log.warning("%s There is none before it, so the run starts over.", error.cause)
     if settings.resume == "auto":
-        if latest := runs.latest(output):
+        if (latest := runs.latest(output)) and latest != folder:
             log.info("Continuing the run in %s.", latest)
             return read_checkpoint(latest)
         log.info("There is no checkpoint to resume, so this is a new run.")
     elif settings.resume:
         return read_checkpoint(from_project(Path(settings.resume)))
-    for other in runs.unfinished():
+    for other in sorted(set(runs.unfinished()) - {folder}):
         log.info(
             "Starting anew. An unfinished run with other settings or data is in %s; "
             "to continue it instead, add -S %s",

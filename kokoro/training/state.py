@@ -1,6 +1,5 @@
 """Everything that a run must remember to go on exactly where it stopped."""
 
-import copy
 import math
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol
@@ -86,9 +85,7 @@ class RunState:
 
     def checkpoint(self) -> Contents:
         """A whole voice, with the rest of the state under `state`. It shares live tensors."""
-        weights = {"model": self.model.state_dict()}
-        if self.average.decay:
-            weights["ema"] = self.average.model.state_dict()
+        weights = self._weights()
         parts = {name: part.state_dict() for name, part in self._parts().items()}
         if self.history.best.get("step") == self.counters.step:
             parts["history"]["best"] = {**self.history.best, "weights": weights}  # stored once
@@ -101,14 +98,11 @@ class RunState:
                 checkpoint["ema" if "ema" in checkpoint else "model"]
             )
         for name, part in self._parts().items():
-            part.load_state_dict(copy.deepcopy(checkpoint["state"][name]))
+            part.load_state_dict(snapshot(checkpoint["state"][name]))
 
     def keep_as_best(self, losses: dict[str, float]) -> None:
-        weights = {"model": _copy_to_cpu(self.model)}
-        if self.average.decay:
-            weights["ema"] = _copy_to_cpu(self.average.model)
         where = {"epoch": self.sampler.epoch, "step": self.counters.step}
-        self.history.best = {**where, "losses": losses, "weights": weights}
+        self.history.best = {**where, "losses": losses, "weights": snapshot(self._weights())}
 
     def final_voice(self) -> Contents:
         best = self.history.best
@@ -116,6 +110,10 @@ class RunState:
         if "ema" in weights:
             weights = {"model": weights["ema"], "raw": weights["model"]}
         return {**self._header(best["epoch"], best["step"]), **weights}
+
+    def _weights(self) -> Contents:
+        averaged = {"ema": self.average.model.state_dict()} if self.average.decay else {}
+        return {"model": self.model.state_dict(), **averaged}
 
     def _header(self, epoch: int, step: int) -> Contents:
         return {
@@ -132,5 +130,10 @@ class RunState:
         return {name: getattr(self, name) for name in (*names, "history", "counters")}
 
 
-def _copy_to_cpu(model: AcousticModel) -> dict[str, torch.Tensor]:
-    return {name: tensor.to("cpu", copy=True) for name, tensor in model.state_dict().items()}
+def snapshot(value: Any) -> Any:
+    """A deep copy with its tensors on the CPU, where they take none of a GPU's memory."""
+    if isinstance(value, torch.Tensor):
+        return value.to("cpu", copy=True)
+    if isinstance(value, dict):
+        return {key: snapshot(item) for key, item in value.items()}
+    return [snapshot(item) for item in value] if isinstance(value, list) else value

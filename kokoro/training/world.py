@@ -14,6 +14,7 @@ from torch import Tensor
 
 from kokoro.core.devices import choose_device
 from kokoro.core.errors import KokoroError
+from kokoro.core.parallel import core_count
 
 T = TypeVar("T")
 
@@ -49,6 +50,23 @@ class World:
             with _peer_errors():
                 dist.broadcast_object_list(box)
         return box[0]
+
+
+def launch(processes: int, program: list[str]) -> None:
+    """Run `program` under torchrun on this machine, and wait for it."""
+    from torch.distributed import run
+    from torch.distributed.elastic.multiprocessing.api import SignalException
+    from torch.distributed.elastic.multiprocessing.errors import ChildFailedError
+
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, core_count() // processes)))
+    meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    try:
+        run.run(run.parse_args([f"--nproc-per-node={processes}", *meeting, *program]))
+    except (ChildFailedError, SignalException) as error:
+        raise KokoroError(
+            "The training processes stopped before the end.",
+            "See their messages above. The same command resumes from the last checkpoint.",
+        ) from error
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 from kokoro.analysis import advice
 from kokoro.analysis.findings import investigate
 from kokoro.analysis.media import marked_words
-from kokoro.audio.io import write_audio
+from kokoro.audio.writing import write_audio
 from kokoro.cli.analyze import analyze
 from kokoro.cli.compare import compare
 from kokoro.core.errors import KokoroError

@@ -9,7 +9,8 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from kokoro.audio.io import read_audio, write_audio
+from kokoro.audio.io import read_audio
+from kokoro.audio.writing import write_audio
 from kokoro.cli.evaluate import evaluate
 from kokoro.core.errors import KokoroError, TextError
 from kokoro.core.memo import Memo

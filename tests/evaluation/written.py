@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kokoro.audio.io import write_audio
+from kokoro.audio.writing import write_audio
 from kokoro.evaluation.results import TAKES, Evaluation, audio_path, publish, save_track
 from kokoro.evaluation.spectra import Track
 

@@ -52,7 +52,7 @@ def test_a_process_survives_every_fault_in_turn(features, tmp_path):
     *_, newest = kept = live_checkpoints(tmp_path)
     assert all(read_file(path) for path in kept)
     newest.write_bytes(newest.read_bytes()[:-100])
-    output = finish(start(features, tmp_path, epochs=4), ok=len(kept) > 1)
+    output = finish(start(features, tmp_path, epochs=4))
     assert f"{newest.name} is damaged" in output
 
 
@@ -63,6 +63,15 @@ def test_ctrl_c_saves_and_the_same_command_carries_on(index, tmp_path, fault, se
         train(index, tmp_path / "parts", **settings)
     train(index, tmp_path / "parts", **settings)
     assert_same_run(tmp_path / "parts", tmp_path / "whole")
+
+
+def test_a_run_whose_only_checkpoint_is_damaged_starts_over_aloud(index, tmp_path, fault, caplog):
+    with fault("SIGINT:2"), pytest.raises(KokoroError):
+        train(index, tmp_path)
+    os.truncate(live_checkpoints(tmp_path)[0], 100)
+    assert train(index, tmp_path).metrics["consumed_samples"] == 18
+    assert "the run starts over" in caplog.text
+    assert len(logged(tmp_path, "lr")) == len(dict(logged(tmp_path, "lr")))
 
 
 def test_checkpoints_are_saved_by_time_within_an_epoch(index, tmp_path, fault):
