@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from benchmarks.alignment_onsets import onset_errors
-from kokoro.alignment.clips import training_subset
 from kokoro.alignment.mfa_lexicon import find_pretrained, pretrained_lexicon
 from kokoro.alignment.mfa_program import find_mfa
 from kokoro.alignment.table import read_alignments
@@ -18,7 +17,6 @@ from kokoro.core.errors import FormatError, SettingsError
 from kokoro.text.symbols import PHONES
 from tests.alignment.grids import RUSSIAN_MFA
 from tests.alignment.project import (
-    SUBSET_MINUTES,
     Project,
     outside_subset,
     replacing,
@@ -53,7 +51,7 @@ def test_mfa_trains_aligns_and_redoes_only_what_changed(clips, demo_source, tmp_
     alignments = read_alignments(project.output)
     labelled = replace(alignments, clips=alignments.clips[:-1])
     errors = np.concatenate(onset_errors(labelled, demo_source))
-    assert np.mean(np.abs(errors) <= 0.025) > 0.5  # guessed durations reach a tenth of this
+    assert np.mean(np.abs(errors) <= 0.025) > 0.5  # guessed durations reach about 0.1
     assert first.score.notna().all()
     delayed = np.add(first.ends[original.id][:-1], 5)
     assert share_within(first.ends[odd.id][:-1], delayed, 0.03) > 0.8
@@ -68,8 +66,8 @@ def test_mfa_trains_aligns_and_redoes_only_what_changed(clips, demo_source, tmp_
     assert summary.work == {"Aligning": 1}
     assert "beam of 400" in project.listed("failed.csv")[clip.id]["detail"]
 
-    # The same model as a pretrained one, by name, with a dictionary that lacks most words. A beam
-    # of 1 loses the path, so these clips also depend on the retry.
+    # The same model as a pretrained one, by name, with a dictionary that lacks most words. A
+    # transcript given twice fits only badly: a narrow beam loses it, and the retry must find it.
     downloads = tmp_path / "MFA" / "pretrained_models"
     for kind in ("acoustic", "dictionary"):
         (downloads / kind).mkdir(parents=True)
@@ -79,7 +77,8 @@ def test_mfa_trains_aligns_and_redoes_only_what_changed(clips, demo_source, tmp_
     (downloads / "dictionary" / "mine.dict").write_text(dictionary, encoding="utf-8")
     monkeypatch.setenv("MFA_ROOT_DIR", str(downloads.parent))
     named = {"program": program, "acoustic_model": "mine", "dictionary": "mine", "beam": 1}
-    few = [original, *training_subset(clips[1:], SUBSET_MINUTES)[:3]]
+    short = min(clips, key=lambda clip: clip.seconds)
+    few = [original, replace(short, id="twice", words=short.words * 2, phonemes=short.phonemes * 2)]
     summary = project.align(few, backend="mfa", mfa=named)
     assert (summary.work["mfa"], summary.metrics["aligned"]) == (0, len(few))
     assert summary.metrics["match_rate"] == 1
