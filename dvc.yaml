@@ -64,8 +64,10 @@ stages:
       - ${paths.features}
       - stages/train.py
       - kokoro/cli/train.py
+      - kokoro/audio/harmonics.py
       - kokoro/audio/torch_stft.py
       - kokoro/core
+      - kokoro/layers
       - kokoro/model
       - kokoro/training
       - kokoro/voice/file.py
@@ -84,11 +86,13 @@ stages:
     deps:
       - ${paths.features}
       - ${paths.model}
+      - ${paths.model}_vocoder
       - stages/evaluate.py
       - kokoro/cli/evaluate.py
       - kokoro/audio
       - kokoro/core
       - kokoro/evaluation
+      - kokoro/layers
       - kokoro/model
       - kokoro/text
       - kokoro/vocoder

@@ -129,7 +129,7 @@ train:
   # The base learning rate, which warm-up reaches.
   lr: 0.001
   # Passes over the training clips.
-  epochs: 6
+  epochs: 8
   # Decides the first weights, the order of batches and dropout.
   seed: 0
   # Continue a run whose settings or data differ: auto (the latest), a folder or a checkpoint.
@@ -253,12 +253,39 @@ train:
 
 # How mel frames become a waveform.
 vocoder:
-  # pulse shapes a pulse train at the predicted pitch; griffin_lim uses the mel alone.
+  # pulse and griffin_lim have no weights; neural is trained on the corpus; hifigan is yours.
   kind: pulse
-  # Passes in which the pulse vocoder pulls its output toward the mel.
+  # A HiFi-GAN generator, or a neural vocoder to use instead of training one.
+  path: null
+  # How far pulse and neural sharpen onsets and formants, which a predicted mel blurs.
+  sharpening: 1.0
+  # Passes in which pulse and neural pull their output toward the mel.
   refinements: 3
   # Passes of Griffin-Lim's phase search.
   griffin_lim_iterations: 48
+
+# Training the neural vocoder. No key of the train section affects it.
+vocoder_train:
+  # tiny for tests, small for a CPU, base for a GPU or Apple Silicon.
+  preset: small
+  # The base learning rate. The one-cycle peak is twice as high.
+  lr: 0.001
+  # Passes over the training clips.
+  epochs: 4
+  # How many of them, at the end, also train against a critic.
+  adversarial_epochs: 0
+  # Decides the first weights, the order of batches and the noise.
+  seed: 0
+  # Continue a run whose settings or data differ: auto (the latest), a folder or a checkpoint.
+  resume: null
+  # auto (CUDA, else MPS, else CPU), cpu, mps, cuda or cuda:N.
+  device: auto
+  # Processes to start on this machine, one for each GPU.
+  processes: 1
+  # Pieces of 64 frames in a batch. null: 8 on a CPU, 16 on MPS, 64 on CUDA.
+  batch_size: null
+  # Mixed precision for the network, as train.amp. The filters always run in fp32.
+  amp: auto
 
 # Scoring the voice on sentences that it has not trained on.
 evaluate:

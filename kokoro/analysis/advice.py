@@ -217,11 +217,10 @@ class _Advisor:
         return title, reason, experiment(train__epochs=2 * self.train.epochs)
 
     def _vocoder(self) -> Remedy:
-        vocoder = self.params.vocoder
         return (
             "The vocoder costs much of the quality",
             "Even true features sound worse through it, so more training won't mend this.",
-            experiment(vocoder__refinements=vocoder.refinements + 3)
-            if vocoder.kind == "pulse"
-            else experiment(vocoder__kind="pulse"),
+            experiment(vocoder_train__epochs=2 * self.params.vocoder_train.epochs)
+            if self.params.vocoder.kind == "neural"
+            else experiment(vocoder__kind="neural"),
         )

@@ -3,7 +3,7 @@
 from kokoro.analysis.tables import NOTHING, Table
 from kokoro.evaluation.comparison import Comparison, Difference
 from kokoro.evaluation.intervals import Estimate
-from kokoro.evaluation.metrics import CER, LENGTH, QUALITY, SPEED, Metric
+from kokoro.evaluation.metrics import CER, HIGH_BAND, LENGTH, QUALITY, SPEED, Metric
 from kokoro.evaluation.results import TAKES, Evaluation
 
 GROUP_TITLES = {"corpus": "Corpus sentences", "hard": "Hard sentences", "own": "Your sentences"}
@@ -26,6 +26,8 @@ def scores_table(evaluation: Evaluation) -> Table:
         found = metric.of(corpus)
         floors = (cell(metric, metric.of(corpus, TAKES[take])) for take in ("vocoded", "recording"))
         rows.append([metric.title, cell(metric, found), interval(metric, found), *floors])
+    if high_band := HIGH_BAND.of(corpus):
+        rows.append([HIGH_BAND.title, NOTHING, NOTHING, cell(HIGH_BAND, high_band), NOTHING])
     others = [(metric.title, metric, corpus) for metric in (LENGTH, SPEED)]
     for group in ("hard", "own"):
         if not (sentences := evaluation.group(group)).empty:

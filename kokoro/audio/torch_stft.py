@@ -1,4 +1,7 @@
-"""The project's STFT and mel filters in torch, for the model and the vocoders."""
+"""The project's STFT and mel filters in torch, for the model and the vocoders.
+
+A spectrum is a pair of real tensors, [..., 2, bins]: ONNX has no complex numbers.
+"""
 
 import torch
 import torch.nn.functional as F
@@ -16,6 +19,33 @@ def mel_filters(audio: AudioSettings) -> Tensor:
     )
 
 
+def power(spectrum: Tensor) -> Tensor:
+    """[..., 2, bins] to [..., bins]."""
+    real, imaginary = spectrum.unbind(-2)
+    return real * real + imaginary * imaginary
+
+
+def rotate(spectrum: Tensor, phase: Tensor) -> Tensor:
+    """Advance each bin of [..., 2, bins] by its `phase`, [..., bins]."""
+    (real, imaginary), cos, sin = spectrum.unbind(-2), phase.cos(), phase.sin()
+    return torch.stack([real * cos - imaginary * sin, real * sin + imaginary * cos], dim=-2)
+
+
+class Fourier(nn.Module):
+    """The real FFT of one size, and its inverse."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.size = size
+
+    def forward(self, frames: Tensor) -> Tensor:
+        """[..., size] to [..., 2, bins]."""
+        return torch.view_as_real(torch.fft.rfft(frames)).transpose(-1, -2).contiguous()
+
+    def inverse(self, spectrum: Tensor) -> Tensor:
+        return torch.fft.irfft(torch.complex(*spectrum.unbind(-2)), self.size)
+
+
 class Stft(nn.Module):
     """Frames as the features have them: frame i is centred on sample (i + 0.5) * hop.
 
@@ -24,29 +54,39 @@ class Stft(nn.Module):
 
     window: Tensor
 
-    def __init__(self, audio: AudioSettings) -> None:
+    def __init__(self, n_fft: int, hop: int, win_length: int, early: int = 0) -> None:
+        """`early` moves a short window toward its frame's start, for a filter to ring after it."""
         super().__init__()
-        self.n_fft, self.hop = audio.n_fft, audio.hop_length
-        self.lead = (self.n_fft - self.hop) // 2
-        spare = self.n_fft - audio.win_length
-        window = F.pad(torch.hann_window(audio.win_length), (spare // 2, spare - spare // 2))
+        self.n_fft, self.hop, self.fourier = n_fft, hop, Fourier(n_fft)
+        self.lead, self.hops = (n_fft - hop) // 2 - early, -(-n_fft // hop)
+        before = (n_fft - win_length) // 2 - early
+        window = F.pad(torch.hann_window(win_length), (before, n_fft - win_length - before))
         self.register_buffer("window", window, persistent=False)
 
+    @classmethod
+    def of(cls, audio: AudioSettings) -> "Stft":
+        return cls(audio.n_fft, audio.hop_length, audio.win_length)
+
     def forward(self, samples: Tensor) -> Tensor:
-        """[frames * hop] to complex [frames, bins]."""
-        padded = F.pad(samples, (self.lead, self.n_fft - self.hop - self.lead))
-        return torch.fft.rfft(padded.unfold(0, self.n_fft, self.hop) * self.window)
+        """[..., frames * hop] to [..., frames, 2, bins]."""
+        count = samples.shape[-1] // self.hop
+        padded = F.pad(samples, (self.lead, (self.hops - 1) * self.hop - self.lead))
+        pieces = padded.unflatten(-1, (count + self.hops - 1, self.hop))
+        frames = torch.cat([pieces.narrow(-2, at, count) for at in range(self.hops)], dim=-1)
+        return self.fourier(frames[..., : self.n_fft] * self.window)
 
     def inverse(self, spectrum: Tensor) -> Tensor:
-        """Complex [frames, bins] to [frames * hop]."""
-        frames = torch.fft.irfft(spectrum, self.n_fft) * self.window
-        weight = self._overlap_add(self.window.square().expand_as(frames))
-        return self._overlap_add(frames) / weight.clamp(min=1e-4)
+        """[..., frames, 2, bins] to [..., frames * hop]."""
+        frames = self.fourier.inverse(spectrum) * self.window
+        weight = self.overlap_add(self.window.square().expand(frames.shape[-2], -1))
+        return self.overlap_add(frames) / weight.clamp(min=1e-4)
 
-    def _overlap_add(self, frames: Tensor) -> Tensor:
-        count, hops = len(frames), -(-self.n_fft // self.hop)
-        pieces = F.pad(frames, (0, hops * self.hop - self.n_fft)).reshape(count, hops, self.hop)
-        total = frames.new_zeros(count + hops - 1, self.hop)
-        for index in range(hops):
-            total[index : index + count] += pieces[:, index]
-        return total.flatten()[self.lead : self.lead + count * self.hop]
+    def overlap_add(self, frames: Tensor) -> Tensor:
+        """[..., frames, n_fft] to [..., frames * hop]."""
+        if spare := self.hops * self.hop - self.n_fft:
+            frames = F.pad(frames, (0, spare))
+        first, *others = (
+            F.pad(piece, (0, 0, at, self.hops - 1 - at))
+            for at, piece in enumerate(frames.split(self.hop, dim=-1))
+        )
+        return sum(others, first).flatten(-2).narrow(-1, self.lead, frames.shape[-2] * self.hop)

@@ -5,11 +5,12 @@ import sys
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Option
 
+from kokoro.cli.voices import DEFAULT_MODEL, Model, VocoderKind, VocoderPath, Weights, load_voice
 from kokoro.core.errors import KokoroError, TextError
 from kokoro.core.progress import track
 
@@ -19,9 +20,7 @@ Speak = Callable[[str, Path], None]
 
 
 def synthesize(
-    model: Annotated[Path, Option("--model", "-m", help="A voice file, or a model folder.")] = Path(
-        "models/kokoro_russian"
-    ),
+    model: Model = DEFAULT_MODEL,
     text: Annotated[
         str | None, Option("--text", "-t", help="What to say.", show_default="standard input")
     ] = None,
@@ -46,14 +45,10 @@ def synthesize(
     pitch: Annotated[float, Option(help="Shift in semitones.")] = 0.0,
     pause: Annotated[float, Option(help="Length of pauses, as a factor.")] = 1.0,
     seed: Annotated[int, Option(min=0, max=2**32, help="Picks the vocoder's noise.")] = 0,
-    weights: Annotated[
-        Literal["auto", "ema", "model"], Option(help="Averaged (ema) or raw (model) weights.")
-    ] = "auto",
+    weights: Weights = "auto",
     device: Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.")] = "auto",
-    vocoder: Annotated[str, Option(help="pulse or griffin_lim.")] = "pulse",
-    vocoder_path: Annotated[
-        Path | None, Option(help="Weights, for a vocoder that has any.")
-    ] = None,
+    vocoder: VocoderKind = None,
+    vocoder_path: VocoderPath = None,
     stop_threshold: Annotated[
         float | None, Option(min=0, max=1, help="Stop token probability that ends a sentence.")
     ] = None,
@@ -73,10 +68,8 @@ def synthesize(
             "--text, --text-file and --interactive exclude each other.", "Give one of them."
         )
     from kokoro.audio.writing import FORMATS, audio_format, write_pieces
-    from kokoro.core.settings.params import Params
     from kokoro.model.decoding import StopRule
     from kokoro.text.decoding import read_text_file
-    from kokoro.voice.speaking import Voice
 
     by_line = interactive or text_file is not None
     output = output or Path("output" if by_line else "output.wav")
@@ -87,10 +80,7 @@ def synthesize(
     elif text is None and not interactive:
         text = _standard_input()
 
-    vocoder_settings = Params.parse(
-        {"vocoder": {"kind": _vocoder_kind(vocoder)}}, "--vocoder"
-    ).vocoder
-    voice = Voice.load(model, vocoder_settings, device, weights)
+    voice = load_voice(model, vocoder, vocoder_path, device, weights)
     limits = {
         "threshold": stop_threshold,
         "min_len_ratio": min_len_ratio,
@@ -101,10 +91,6 @@ def synthesize(
     stop = StopRule(**given)  # type: ignore[arg-type]
     if given and voice.model.stop_head is None:
         log.info("This voice's parallel decoder has no stop token, so the stop flags don't apply.")
-    if vocoder_path:
-        log.info(
-            "The %s vocoder has no weights, so --vocoder-path is unused.", vocoder_settings.kind
-        )
     if speaker is None and len(voice.speakers) > 1:
         log.info("Speaking as %s; --speaker picks from %s.", voice.speakers[0], voice.speakers)
 
@@ -122,13 +108,6 @@ def synthesize(
         speak(text, output)
     else:
         _speak_lines(speak, text, output, source=str(text_file))
-
-
-def _vocoder_kind(name: str) -> str:
-    if name.lower() == "hifigan":
-        log.warning("This release has no HiFi-GAN, so the pulse vocoder speaks instead.")
-        return "pulse"
-    return name.replace("-", "_")
 
 
 def _standard_input() -> str:

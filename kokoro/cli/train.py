@@ -32,20 +32,27 @@ def train(
     index = read_index(paths.features)
 
     from kokoro.training.stage import train_voice
-    from kokoro.training.world import launch
 
-    if settings.train.processes > 1 and "WORLD_SIZE" not in os.environ:
-        options = [
-            *([f"--params={params}"] if params else []),
-            *(f"-S{text}" for text in overrides),
-        ]
-        launch(settings.train.processes, ["-m", "kokoro", "train", *options])
+    if relaunched(settings.train.processes, "train", params, overrides):
         return
     outcome = train_voice(index, settings.model, settings.train, paths.model, paths.work)
     if outcome:
         _write_curves(paths.metrics / "train_epochs.csv", outcome.curves)
         _write_curves(paths.metrics / "train_steps.csv", outcome.steps)
         finish_stage(settings, "train", outcome.metrics, paths.model)
+
+
+def relaunched(
+    processes: int, command: str, params: Path | None, overrides: list[str] | None, *options: str
+) -> bool:
+    """Run the command in several processes, if it is asked to and this is not one of them."""
+    if processes == 1 or "WORLD_SIZE" in os.environ:
+        return False
+    from kokoro.training.world import launch
+
+    settings = [*([f"--params={params}"] if params else []), *(f"-S{s}" for s in overrides or [])]
+    launch(processes, ["-m", "kokoro", command, *settings, *options])
+    return True
 
 
 def _write_curves(path: Path, rows: list[dict[str, float]]) -> None:

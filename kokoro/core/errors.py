@@ -37,3 +37,8 @@ def check_version(path: Path, found: int, newest_known: int) -> None:
             f"{path} has format version {found}, and this release reads up to {newest_known}.",
             "Upgrade kokoro-russian.",
         )
+
+
+def brief(error: Exception) -> str:
+    """The start of a library's own message, on one line."""
+    return " ".join(str(error).split())[:160]

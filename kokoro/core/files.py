@@ -62,6 +62,11 @@ def work_dir(root: Path, name: str) -> Path:
     return root / name
 
 
+def from_project(path: Path) -> Path:
+    """Find a user's relative path also from the copy that `dvc exp run --temp` works in."""
+    return path if path.exists() else Path(os.environ.get("DVC_ROOT", ".")) / path
+
+
 def user_cache_dir() -> Path:
     """The folder for downloads and installed programs, shared by all of a user's projects."""
     return Path(os.environ.get("KOKORO_CACHE") or user_cache_path("kokoro-russian"))

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
 from torchaudio.functional import melscale_fbanks
 
@@ -44,7 +44,9 @@ class Dnsmos:
         return float(rating), float(np.polyval(_OVERALL_CURVE, overall))
 
     @cached_property
-    def _networks(self) -> list[onnxruntime.InferenceSession]:
+    def _networks(self) -> list[Any]:
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = core_count()  # its own count ignores a container's limit
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -45,6 +45,9 @@ VOICING = Metric("voicing_error", "Voicing error", "voicing_error", unit="%", di
 DURATION = Metric("duration_mae_ms", "Phone duration error", "duration_mae_ms", None, "ms", 1)
 QUALITY = (CER, WER, P808, OVRL, MCD, PITCH, VOICING, DURATION)
 
+HIGH_BAND = Metric(
+    "high_band_db", "Vocoder's error above the mel", "high_band_db_vocoded", None, "dB", 1
+)
 LENGTH = Metric("length_ratio", "Length against the recordings", "seconds", "seconds_recordings")
 SPEED = Metric("times_real_time", "Speed, times real time", "seconds", "compute_seconds", digits=1)
 
@@ -69,6 +72,7 @@ def summarize(evaluation: Evaluation) -> dict[str, float | int | str | None]:
             add(f"{metric.name}_recordings", metric.of(corpus, "_recordings"))
         if metric in (CER, P808, OVRL, MCD) and (vocoded := metric.of(corpus, "_vocoded")):
             add(f"{metric.name}_vocoded", vocoded)
+    add(HIGH_BAND.name, HIGH_BAND.of(corpus))
     add(LENGTH.name, LENGTH.of(corpus))
     add(SPEED.name, SPEED.of(corpus))
     for group in ("hard", "own"):

@@ -16,7 +16,7 @@ from kokoro.core.errors import AudioError, KokoroError, TextError
 from kokoro.core.settings.audio import FeatureSettings
 from kokoro.evaluation.results import TAKES, audio_path, save_track
 from kokoro.evaluation.sentences import Sentence
-from kokoro.evaluation.spectra import Track, distance
+from kokoro.evaluation.spectra import Track, distance, high_band_error
 from kokoro.evaluation.transcripts import comparable
 from kokoro.features.store import FeatureStore
 from kokoro.voice.speaking import Voice
@@ -69,14 +69,16 @@ class Renderer:
         stored = self.store.load(clip["key"])
         recorded = Track(stored.mel, stored.pitch)
         save_track(self.folder, name, "recording", recorded)
-        self._copy_recording(clip, name)
+        recording = self._copy_recording(clip, name)
         vocoded = self.voice.vocode(stored.mel, stored.pitch).samples
         self._write(name, "vocoded", vocoded)
 
-        row = {
+        row: dict[str, Any] = {
             "seconds_recordings": clip["frames"] / audio.frame_rate,
             "duration_mae_ms": self._duration_error(clip) * 1000 / audio.frame_rate,
         }
+        if recording is not None:
+            row["high_band_db_vocoded"] = high_band_error(recording, vocoded, audio)
         for take, samples in (("synthesis", synthesis), ("vocoded", vocoded)):
             # Measured on the waveform, not on the network's output: this is what is heard.
             samples = np.pad(samples, (0, max(audio.n_fft - len(samples), 0)))
@@ -93,19 +95,20 @@ class Renderer:
         phones = ~np.isin(phonemes, self.voice.profile.pauses)
         return float(np.abs(predicted - np.asarray(clip["durations"]))[phones].mean())
 
-    def _copy_recording(self, clip: dict[str, Any], name: str) -> None:
+    def _copy_recording(self, clip: dict[str, Any], name: str) -> Samples | None:
         audio = self.voice.profile.audio
         try:
             samples, rate = read_audio(Path(clip["audio"]), audio.sample_rate)
         except AudioError as error:
             log.warning("%s That recording is left unscored.", error.cause)
-            return
+            return None
         start = round(clip["offset"] * rate)
         samples = samples[start : start + clip["frames"] * audio.hop_length]
         if len(samples) < audio.hop_length or not np.isfinite(samples).all():
             log.warning("%s has changed since its features were made; unscored.", clip["audio"])
-            return
+            return None
         self._write(name, "recording", samples - samples.mean())
+        return samples
 
     def _write(self, name: str, take: str, samples: Samples) -> None:
         if not len(samples) or not np.isfinite(samples).all():

@@ -1,9 +1,12 @@
 """Putting the written audio before the recogniser and DNSMOS, each file only once."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
+from kokoro.core.errors import KokoroError
+from kokoro.core.extras import require_extra
 from kokoro.core.hashing import hash_file, hash_values
 from kokoro.core.memo import Memo
 from kokoro.core.progress import progress
@@ -12,6 +15,8 @@ from kokoro.evaluation.dnsmos import Dnsmos
 from kokoro.evaluation.recognizer import Recognizer
 from kokoro.evaluation.results import TAKES, audio_path
 from kokoro.evaluation.transcripts import comparable, count_errors
+
+log = logging.getLogger(__name__)
 
 Row = dict[str, Any]
 
@@ -26,7 +31,7 @@ class Scorer(Protocol):
 
 
 def add_transcripts(rows: list[Row], folder: Path, settings: EvaluateSettings, memo: Memo) -> None:
-    if settings.recognizer is None:
+    if settings.recognizer is None or not _installed("CER and WER", "transformers"):
         return
     takes = [take for take in TAKES if take != "vocoded" or settings.transcribe_vocoded]
     files = _files(rows, takes, folder)
@@ -42,6 +47,8 @@ def add_transcripts(rows: list[Row], folder: Path, settings: EvaluateSettings, m
 
 
 def add_dnsmos(rows: list[Row], folder: Path, memo: Memo) -> None:
+    if not _installed("The DNSMOS scores", "onnxruntime", "speechmos"):
+        return
     files = _files([row for row in rows if row["group"] == "corpus"], list(TAKES), folder)
     for file, scores in cached_scores(Dnsmos(), list(files), memo, "Rating the sound").items():
         row, ending = files[file]
@@ -62,6 +69,18 @@ def cached_scores(scorer: Scorer, files: list[Path], memo: Memo, title: str) -> 
     if any(key not in known for key in keys.values()):
         return {}
     return {file: known[key] for file, key in keys.items()}
+
+
+def _installed(figures: str, *modules: str) -> bool:
+    try:
+        require_extra("scores", *modules)
+    except KokoroError as error:
+        log.warning(
+            "%s are missing. %s\n%s; then `dvc repro --force --single-item evaluate`.",
+            *(figures, error.cause, error.fix),
+        )
+        return False
+    return True
 
 
 def _files(rows: list[Row], takes: list[str], folder: Path) -> dict[Path, tuple[Row, str]]:

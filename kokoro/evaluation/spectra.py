@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy.fft import dct
+from scipy.fft import dct, rfft, rfftfreq
 from scipy.spatial.distance import cdist
+
+from kokoro.core.settings.audio import AudioSettings
 
 Array = NDArray[np.floating]
 
@@ -13,6 +16,8 @@ _DB_PER_NEPER = 20 / np.log(10)
 _COEFFICIENTS = 24
 _RANGE_DB = 80  # deeper valleys are inaudible, and digital silence has no finite level
 _SPEECH_DB = 40  # frames further below the loudest one are pauses
+_GUARD_HERTZ = 500  # clear of the slopes of the top band and of a resampler
+_NO_BAND_DB = 60  # a high band this far below the rest is only rounding noise
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,31 @@ def distance(reference: Track, other: Track) -> Distance:
         f0_rmse_cents=float(np.sqrt(np.mean(cents**2))) if voiced.any() else None,
         voicing_error=float(np.mean((expected > 0) != (found > 0))),
     )
+
+
+def high_band_error(recording: Array, vocoded: Array, audio: AudioSettings) -> float | None:
+    """The mean distance in dB between their levels above the mel's top, which no other metric sees.
+
+    The two must be in step. None if the recording has no such band.
+    """
+    hertz = rfftfreq(audio.n_fft, 1 / audio.sample_rate)
+    above = hertz > audio.fmax + _GUARD_HERTZ
+    length = min(len(recording), len(vocoded))
+    if not above.any() or length < audio.n_fft:
+        return None
+
+    def levels(samples: Array) -> tuple[Array, Array]:
+        """Each frame's power above and below the top, as shares of the mean power below it."""
+        frames = sliding_window_view(samples[:length], audio.n_fft)[:: audio.hop_length]
+        power = np.abs(rfft(frames * np.hanning(audio.n_fft))) ** 2
+        high, low = power[:, above].sum(1), power[:, ~above].sum(1)
+        return high / (low.mean() or 1), low / (low.mean() or 1)
+
+    (expected, speech), (found, _) = levels(recording), levels(vocoded)
+    if expected.mean() < 10 ** (-_NO_BAND_DB / 10):
+        return None
+    speaking, floor = speech > speech.max() * 10 ** (-_SPEECH_DB / 10), 10 ** (-_RANGE_DB / 10)
+    return float(np.abs(10 * np.log10((found + floor) / (expected + floor)))[speaking].mean())
 
 
 def warping_path(cost: Array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -48,7 +48,7 @@ def evaluate_voice(
         add_transcripts(rows, draft, settings, memo)
         details = {
             "voice_hash": identity,
-            "vocoder": vocoder.kind,
+            "vocoder": voice.vocoder.settings.kind,
             "split": split,
             "recognizer": settings.recognizer,
             "audio": voice.profile.audio.model_dump(mode="json"),

@@ -2,19 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from kokoro.audio.harmonics import Harmonics
 from kokoro.core.profile import CorpusProfile
+from kokoro.layers.blocks import Stack
 from kokoro.model.architecture import Architecture
 from kokoro.model.autoregressive import AutoregressiveDecoder
-from kokoro.model.blocks import Stack
 from kokoro.model.decoding import Conditions, Decoder, StopRule
 from kokoro.model.encoder import Encoder
-from kokoro.model.harmonics import Harmonics
 from kokoro.model.parallel import ParallelDecoder
 from kokoro.model.predictors import FrameProsody, Predictors, TokenProsody
 from kokoro.model.regulation import POSITION_FEATURES, Timeline
@@ -64,6 +64,14 @@ class Delivery:
     stop: StopRule = StopRule()
 
 
+class Controls(NamedTuple):
+    """A `Delivery`'s numbers, which are inputs of an exported graph."""
+
+    speed: float | Tensor
+    semitones: float | Tensor
+    pause_scale: float | Tensor
+
+
 class AcousticModel(nn.Module):
     """Encodes phonemes, predicts their prosody, and decodes mel frames from both."""
 
@@ -92,7 +100,7 @@ class AcousticModel(nn.Module):
             self.decoder = AutoregressiveDecoder(inputs, architecture.decoder, n_mels, settings)
             self.stop_head = nn.Linear(architecture.decoder.width, 1)
         self.postnet = Stack(n_mels, architecture.postnet, n_mels)
-        nn.init.zeros_(self.postnet.project_out.weight)  # so that it starts by changing nothing
+        self.postnet.start_at_zero()
 
     def forward(self, batch: Batch) -> Outputs:
         """Predict everything, with the decoder given the true prosody."""
@@ -113,19 +121,28 @@ class AcousticModel(nn.Module):
     @torch.inference_mode()
     def generate(self, tokens: Tensor, speaker: int, delivery: Delivery = Delivery()) -> Generated:
         """Speak one sentence, [tokens], from its phonemes alone."""
-        tokens, speakers = tokens[None], tokens.new_tensor([speaker])
+        controls = Controls(delivery.speed, delivery.semitones, delivery.pause_scale)
+        return self.speak(tokens, tokens.new_tensor([speaker]), controls, delivery.stop)
+
+    def speak(
+        self, tokens: Tensor, speakers: Tensor, controls: Controls, stop: StopRule = StopRule()
+    ) -> Generated:
+        """`generate`, in a form that can be exported."""
+        tokens = tokens[None]
         encoded = self.encoder(tokens, speakers, tokens != 0)
         prosody, hints = self.predictors.for_tokens(encoded, tokens != 0)
-        durations = self._whole_frames(tokens, prosody, delivery)
-        timeline = Timeline(durations, int(durations.sum()))
+        durations = self._whole_frames(tokens, prosody, controls)
+        length: Any = durations.sum().item()  # a symbol, under export
+        torch._check(length > 0)
+        timeline = Timeline(durations, length)
         frames = self.predictors.for_frames(hints, timeline)
         log_pitch = self.scales.log_pitch(frames.pitch.clamp(-5, 5), speakers)
-        log_pitch = log_pitch + delivery.semitones / 12 * math.log(2)
+        log_pitch = log_pitch + controls.semitones / 12 * math.log(2)
         voiced = frames.voicing > 0
         conditions = self._conditions(
             encoded, speakers, timeline, prosody.energy, log_pitch, voiced
         )
-        coarse, stopped = self.decoder.generate(conditions, self.stop_head, delivery.stop)
+        coarse, stopped = self.decoder.generate(conditions, self.stop_head, stop)
         mel = coarse + self.postnet(coarse, torch.ones_like(coarse[..., 0], dtype=torch.bool))
         pitch = F.pad(log_pitch.exp() * voiced, (0, mel.shape[1] - voiced.shape[1]))
         return Generated(self.scales.log_mel(mel[0]), pitch[0], durations[0], stopped)
@@ -135,9 +152,9 @@ class AcousticModel(nn.Module):
             if isinstance(module, Stack | AutoregressiveDecoder):
                 module.checkpointing = enabled
 
-    def _whole_frames(self, tokens: Tensor, prosody: TokenProsody, delivery: Delivery) -> Tensor:
-        frames = prosody.log_duration.exp().clamp(max=_LONGEST_TOKEN) / delivery.speed
-        pauses = frames * (prosody.presence > 0) * delivery.pause_scale
+    def _whole_frames(self, tokens: Tensor, prosody: TokenProsody, controls: Controls) -> Tensor:
+        frames = prosody.log_duration.exp().clamp(max=_LONGEST_TOKEN) / controls.speed
+        pauses = frames * (prosody.presence > 0) * controls.pause_scale
         frames = torch.where(self.is_pause[tokens], pauses, frames.clamp(min=1))
         ends = (frames.cumsum(1) + 0.5).long()  # rounding boundaries keeps the overall pace
         return ends - F.pad(ends, (1, -1))

@@ -5,18 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from kokoro.core.settings.model import ModelSettings
-
-
-class StackShape(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    width: int
-    blocks: int
-    kernel: int
-    expansion: int = 2
-    heads: int = 0
-    attention_every: int = 1
-    """With heads, every nth block has self-attention."""
+from kokoro.layers.blocks import StackShape
 
 
 class Architecture(BaseModel):

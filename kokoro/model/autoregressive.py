@@ -8,8 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from kokoro.core.settings.model import ModelSettings
-from kokoro.model.architecture import StackShape
-from kokoro.model.blocks import DepthwiseConv, SelfAttention, feed_forward, run_block
+from kokoro.layers.blocks import DepthwiseConv, SelfAttention, StackShape, feed_forward, run_block
 from kokoro.model.decoding import Conditions, Decoded, Decoder, StopRule, add_harmonics
 
 _HEADS = 4

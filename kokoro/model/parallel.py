@@ -2,8 +2,7 @@
 
 from torch import Tensor, nn
 
-from kokoro.model.architecture import StackShape
-from kokoro.model.blocks import Stack
+from kokoro.layers.blocks import Stack, StackShape
 from kokoro.model.decoding import Conditions, Decoded, Decoder, StopRule, add_harmonics
 
 

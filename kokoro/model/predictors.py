@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from kokoro.layers.blocks import Stack
 from kokoro.model.architecture import Architecture
-from kokoro.model.blocks import Stack
 from kokoro.model.regulation import POSITION_FEATURES, Timeline
 
 

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from kokoro.model.blocks import length_mask
+from kokoro.layers.blocks import length_mask
 
 POSITION_FEATURES = 8
 
@@ -18,9 +18,11 @@ class Timeline:
         self.durations = durations
         self.ends = durations.cumsum(1)
         self.mask = length_mask(self.ends[:, -1], frames)
-        self.frame = torch.arange(frames, device=durations.device).expand_as(self.mask).contiguous()
-        last_token = durations.shape[1] - 1
-        self.owner = torch.searchsorted(self.ends, self.frame, right=True).clamp(max=last_token)
+        self.frame = torch.arange(frames, device=durations.device)
+        # Counting the tokens that have ended is a sorted search, in operators that ONNX has.
+        ended = durations.new_zeros(len(durations), frames + 1)
+        ended = ended.scatter_add(1, self.ends.clamp(max=frames), torch.ones_like(durations))
+        self.owner = ended.cumsum(1)[:, :-1].clamp(max=durations.shape[1] - 1)
 
     def expand(self, x: Tensor) -> Tensor:
         """[batch, tokens, width] to [batch, frames, width]."""

@@ -3,10 +3,8 @@
 Symbols stay distinct under NFKC, but not unchanged: it turns the ʲ of a soft consonant into j.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-
-from kokoro.core.errors import TextError
 
 PAD = "<pad>"
 START, END, BOUNDARY = "^", "$", "_"
@@ -28,19 +26,6 @@ SYMBOLS: tuple[str, ...] = (
     *(PUNCTUATION + _STRESSED + _UNSTRESSED + _PAIRED + _UNPAIRED),
 )
 """A token's id is its position. Add new symbols at the end."""
-
-_IDS = {symbol: position for position, symbol in enumerate(SYMBOLS) if symbol != PAD}
-
-
-def symbol_ids(phonemes: Iterable[str]) -> list[int]:
-    """Number the tokens. No token is ever skipped or given the id of padding."""
-    try:
-        return [_IDS[token] for token in phonemes]
-    except KeyError as error:
-        raise TextError(
-            f"{error.args[0]!r} is not a symbol of the front end.",
-            "Use the tokens that `kokoro phonemize` prints.",
-        ) from None
 
 
 def word_spans(phonemes: Sequence[str]) -> list[tuple[int, int]]:

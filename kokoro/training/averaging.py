@@ -3,15 +3,14 @@
 import copy
 
 import torch
+from torch import nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
-
-from kokoro.model.acoustic import AcousticModel
 
 
 class AveragedWeights:
     """`model` is the network to validate and keep: with a decay of 0, the trained one itself."""
 
-    def __init__(self, trained: AcousticModel, decay: float) -> None:
+    def __init__(self, trained: nn.Module, decay: float) -> None:
         self.trained, self.decay = trained, decay
         self.model = copy.deepcopy(trained).requires_grad_(False) if decay else trained
 

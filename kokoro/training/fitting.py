@@ -1,37 +1,22 @@
-"""A whole run in one folder, from stored features to the final voice."""
+"""A whole run in one folder, from stored features to the final file."""
 
 import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from kokoro.core.settings.model import ModelSettings
-from kokoro.core.settings.train import TrainSettings
-from kokoro.features.index import FeatureIndex
-from kokoro.model.acoustic import AcousticModel
-from kokoro.model.blocks import Stack
-from kokoro.training import starting
-from kokoro.training.batching import Budget, Sampler
-from kokoro.training.examples import Examples, make_examples
+from kokoro.layers.blocks import Stack
+from kokoro.training.batching import Sampler
 from kokoro.training.history import Row
 from kokoro.training.layout import CLIP_LOSSES_NAME
-from kokoro.training.loading import Loader
 from kokoro.training.loop import Trainer
 from kokoro.training.precision import Precision, choose_by_trial
+from kokoro.training.resuming import identify_data, resume
 from kokoro.training.state import RunState
+from kokoro.training.task import Start, Task
 from kokoro.training.world import World
-from kokoro.voice.file import Contents, write_file
-from kokoro.voice.folder import FINAL_NAME
+from kokoro.voice.file import write_file
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Start:
-    """Weights to begin with: a checkpoint to continue, or a voice to fine-tune."""
-
-    path: Path
-    contents: Contents
-    continues: bool
 
 
 @dataclass(frozen=True)
@@ -46,36 +31,27 @@ class Outcome:
 class Fit:
     """Building it checks that everything fits together; only `run` writes to `folder`."""
 
-    def __init__(
-        self,
-        index: FeatureIndex,
-        model_settings: ModelSettings,
-        settings: TrainSettings,
-        folder: Path,
-        world: World,
-        start: Start | None = None,
-    ) -> None:
-        budget = Budget.for_device(settings, world.device.type)
-        self.examples: Examples = make_examples(
-            index, budget.piece_frames, budget.clip_frames, settings.max_lost
-        )
-        model = (
-            starting.model_from(start.path, start.contents, model_settings, index.profile)
-            if start
-            else starting.new_model(model_settings, index.profile, settings.seed)
-        )
-        model.load_state_dict(world.from_leader(model.state_dict()))
+    def __init__(self, task: Task, folder: Path, world: World, start: Start | None = None) -> None:
+        self.task, settings = task, task.settings
+        budget = task.budget(world.device.type)
+        self.examples = task.examples(budget)
+        model = task.network(start)
+        objective = task.objective(model)
+        for module in (model, objective):
+            module.load_state_dict(world.from_leader(module.state_dict()))
+            module.to(world.device)
         sampler = Sampler(self.examples.train, budget, settings.seed)
-        self.state = RunState(model.to(world.device), sampler, settings, world)
-        _speed_or_memory(model, settings)
-        loader = Loader(index, world.device, settings.memory_cache, world.local_size)
-        data = starting.identify_data(index)
-        self.trainer = Trainer(self.state, loader, self.examples.val, folder, data)
+        self.state = RunState(model, task.header(model), objective, sampler, settings, world)
+        if settings.compile:
+            for stack in (module for module in model.modules() if isinstance(module, Stack)):
+                stack.compile(dynamic=True)  # in place, so the checkpoint's keys don't change
+        data = identify_data(task.index)
+        self.trainer = Trainer(task, self.state, self.examples.val, folder, data)
         if settings.amp == "profile":
             self.state.precision = Precision(self._best_precision(start), world.device)
         self._introduce()
         if start and start.continues:
-            starting.resume(self.state, start.contents, data)
+            resume(self.state, task.adapt(start.contents, model), data, task.section)
         elif start:
             log.info("Fine-tuning from %s.", start.path)
 
@@ -87,9 +63,9 @@ class Fit:
         if not state.history.best:
             state.keep_as_best({})
         if state.world.leads:
-            voice = state.final_voice()
-            write_file(trainer.folder / FINAL_NAME, voice)
-            state.average.model.load_state_dict(voice["model"])
+            final = state.final_file()
+            write_file(trainer.folder / self.task.final_name, final)
+            state.average.model.load_state_dict(final["model"])
             trainer.validator.write_clip_losses(
                 state.average.model,
                 [*examples.train, *examples.val, *examples.test],
@@ -108,17 +84,14 @@ class Fit:
             return str(start.contents["state"]["precision"]["mode"])  # resume as it ran
         sampler = Sampler(self.examples.train, state.sampler.budget, state.settings.seed)
         sampler.start_epoch()
-        batches = [self.trainer.loader(b) for b in sampler.take(state.settings.profile_amp_batches)]
+        batches = sampler.take(state.settings.profile_amp_batches)
         return world.from_leader(choose_by_trial(self.trainer.stepper.trial, batches, world.device))
 
     def _introduce(self) -> None:
-        state, settings = self.state, self.state.model.architecture.settings
+        state = self.state
         log.info(
-            "Training the %s model (%.1fM weights, %s decoder) on %s%s, in %s: "
-            "%d examples, %d steps.",
-            settings.preset,
-            sum(parameter.numel() for parameter in state.model.parameters()) / 1e6,
-            settings.decoder,
+            "Training %s on %s%s, in %s: %d examples, %d steps.",
+            self.task.title(state.model),
             state.world.device.type,
             f" with {state.world.size} processes" if state.world.size > 1 else "",
             state.precision.mode.replace("off", "fp32"),
@@ -126,7 +99,7 @@ class Fit:
             state.steps_left,
         )
         if not (self.examples.val and state.settings.validation_interval):
-            log.info("There is no validation, so the voice will be the last epoch's.")
+            log.info("There is no validation, so the result will be the last epoch's.")
 
     def _metrics(self) -> dict[str, float | int | None]:
         state, counters, record = self.state, self.state.counters, self.state.safeguards.record
@@ -145,11 +118,3 @@ class Fit:
             "explosions": record.explosions,
             "rollbacks": record.rollbacks,
         }
-
-
-def _speed_or_memory(model: AcousticModel, settings: TrainSettings) -> None:
-    model.set_checkpointing(settings.gradient_checkpointing)
-    if settings.compile:
-        for module in model.modules():
-            if isinstance(module, Stack):
-                module.compile(dynamic=True)  # in place, so the checkpoint's keys don't change

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from kokoro.training.losses import Objective
+from kokoro.training.objective import Objective
 
 Row = dict[str, float]
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from kokoro.core.settings.model import ModelSettings
 from kokoro.core.settings.train import TrainSettings
 from kokoro.features.index import FeatureIndex
-from kokoro.training.fitting import Fit, Outcome, Start
+from kokoro.training.acoustic_task import AcousticTask
+from kokoro.training.fitting import Fit, Outcome
 from kokoro.training.runs import inherit, locked, run_files
 from kokoro.training.stage import check_same_job, read_checkpoint
+from kokoro.training.task import Start
 from kokoro.training.world import join_world
 from kokoro.voice.folder import find_checkpoints
 
@@ -30,15 +32,16 @@ def train_in_place(
     index: FeatureIndex, model: ModelSettings, settings: TrainSettings, folder: Path
 ) -> Outcome | None:
     """Under torchrun, only the first rank returns the outcome."""
+    task = AcousticTask(index, model, settings)
     with join_world(settings.device) as world, ExitStack() as stack:
-        check_same_job(index, model, settings, world)
+        check_same_job(task, world)
         if not world.leads:
-            Fit(index, model, settings, folder, world, world.from_leader(None)).run()
+            Fit(task, folder, world, world.from_leader(None)).run()
             return None
         folder.mkdir(parents=True, exist_ok=True)
         stack.enter_context(locked(folder / ".lock", folder))
         start = world.from_leader(find_resume(settings, folder))
-        fit = Fit(index, model, settings, folder, world, start)
+        fit = Fit(task, folder, world, start)
         if not _carries_on(start, settings, folder):
             earlier = _set_aside(folder)
             if start:

@@ -51,8 +51,22 @@ class Loader:
             voiced[row, :count] = clip.voiced[piece]
             energy[row, :count] = clip.energy[piece]
         speakers = np.array([example.speaker for example in examples], np.int64)
-        arrays = (tokens, durations, speakers, mel, log_pitch, voiced, energy)
-        return Batch(*(torch.from_numpy(array).to(self.device) for array in arrays))
+        arrays: tuple[np.ndarray, ...] = (
+            tokens,
+            durations,
+            speakers,
+            mel,
+            log_pitch,
+            voiced,
+            energy,
+        )
+        return Batch(*map(self.on_device, arrays))
+
+    def on_device(self, array: np.ndarray) -> torch.Tensor:
+        tensor = torch.from_numpy(array)
+        if self.device.type == "cuda":  # from pinned memory, a copy doesn't wait for the GPU
+            return tensor.pin_memory().to(self.device, non_blocking=True)
+        return tensor.to(self.device)
 
     def features(self, key: str) -> ClipFeatures:
         features = self._kept.get(key) or self.store.load(key)

@@ -14,10 +14,6 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
-from kokoro.core.settings.vocoder import VocoderSettings
-from kokoro.model.acoustic import AcousticModel, Batch
-from kokoro.vocoder.vocoders import Vocoder
-
 log = logging.getLogger(__name__)
 
 
@@ -42,18 +38,15 @@ class Logs:
             tagged = [Summary.Value(tag=tag, simple_value=value) for tag, value in values.items()]
             self._writer.file_writer.add_summary(Summary(value=tagged), step)
 
-    def sample(self, model: AcousticModel, batch: Batch, step: int) -> None:
-        """Speak the batch's first clip from its phonemes, and show it beside the recording."""
-        if not self._writer:
-            return
-        made = model.eval().generate(batch.tokens[0][batch.tokens[0] != 0], int(batch.speakers[0]))
-        audio, frames = model.profile.audio, int(batch.durations[0].sum())
-        samples = Vocoder(VocoderSettings(), audio, made.mel.device)(made.mel, made.pitch)
-        samples = samples / samples.abs().max().clamp(min=1)
-        self._writer.add_audio("synthesis", samples, step, audio.sample_rate)
-        mels = {"recording": batch.mel[0, :frames], "synthesis": made.mel}
-        recorded_pitch = (batch.log_pitch.exp() * batch.voiced)[0, :frames]
-        for tag, picture in _pictures(mels, {"recording": recorded_pitch, "synthesis": made.pitch}):
+    @property
+    def is_open(self) -> bool:
+        return self._writer is not None
+
+    def sample(self, samples: Tensor, rate: int, step: int) -> None:
+        self._writer.add_audio("synthesis", samples / samples.abs().max().clamp(min=1), step, rate)
+
+    def pictures(self, mels: dict[str, Tensor], pitches: dict[str, Tensor], step: int) -> None:
+        for tag, picture in _pictures(mels, pitches):
             self._writer.add_figure(tag, picture, step, close=False)
 
     def histograms(self, model: nn.Module, step: int) -> None:
@@ -61,11 +54,11 @@ class Logs:
             for name, parameter in model.named_parameters():
                 self._writer.add_histogram(f"weights/{name}", parameter, step, bins=64)
 
-    def graph(self, model: AcousticModel, batch: Batch) -> None:
+    def graph(self, model: nn.Module, batch: Any) -> None:
         if self._writer:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # the trace is only drawn, never run again
-                self._writer.add_graph(_MelOnly(model), tuple(batch))
+                self._writer.add_graph(_MelOnly(model, type(batch)), tuple(batch))
 
     def flush(self) -> None:
         if self._writer:
@@ -80,12 +73,12 @@ class Logs:
 class _MelOnly(nn.Module):
     """The network with plain tensors in and out, which is all that the tracer takes."""
 
-    def __init__(self, model: AcousticModel) -> None:
+    def __init__(self, model: nn.Module, batch_type: type) -> None:
         super().__init__()
-        self.model = model
+        self.model, self.batch_type = model, batch_type
 
     def forward(self, *batch: Tensor) -> Tensor:
-        return self.model(Batch(*batch)).mel
+        return self.model(self.batch_type(*batch)).mel
 
 
 def _pictures(mels: dict[str, Tensor], pitches: dict[str, Tensor]) -> list[tuple[str, Any]]:

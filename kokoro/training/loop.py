@@ -10,13 +10,13 @@ from kokoro.core.devices import relieve_pressure
 from kokoro.core.progress import progress
 from kokoro.training.checkpoints import Checkpoints
 from kokoro.training.examples import Example
+from kokoro.training.forecast import Forecast
 from kokoro.training.interrupts import InterruptedRunError, deferred_signals
-from kokoro.training.loading import Loader
 from kokoro.training.logs import Logs
-from kokoro.training.losses import Objective
 from kokoro.training.profiling import profiled
 from kokoro.training.state import RunState, snapshot
 from kokoro.training.step import Stepper
+from kokoro.training.task import Task
 from kokoro.training.validation import Validator
 from kokoro.voice.file import Contents, read_newest
 from kokoro.voice.folder import LOGS_NAME, find_checkpoints
@@ -28,16 +28,16 @@ class Trainer:
     """Every rank runs the same loop and takes the same turns; only the leader writes."""
 
     def __init__(
-        self, state: RunState, loader: Loader, val: list[Example], folder: Path, data: Contents
+        self, task: Task, state: RunState, val: list[Example], folder: Path, data: Contents
     ) -> None:
         """`data` identifies the training data, and goes into each checkpoint."""
         self.state, self.settings, self.world = state, state.settings, state.world
-        self.loader, self.val, self.folder, self.data = loader, val, folder, data
-        self.objective = Objective(self.settings, state.model.stop_head is not None)
-        self.stepper = Stepper(state, loader, self.objective)
-        self.validator = Validator(loader, self.objective, self.world)
+        self.task, self.val, self.folder, self.data = task, val, folder, data
+        self.loader, self.objective = task.loader(self.world), state.objective
+        self.stepper = Stepper(state, self.loader)
+        self.validator = Validator(self.loader, self.objective, self.world)
         self.checkpoints = Checkpoints(folder, self.settings)
-        self.logs = Logs()
+        self.logs, self.forecast = Logs(), Forecast(state, folder)
         self._origin: Contents = {}
 
     def run(self) -> None:
@@ -76,6 +76,8 @@ class Trainer:
         state, sampler = self.state, self.state.sampler
         if self._between_epochs:
             sampler.start_epoch()
+        if self.objective.begin_epoch(sampler.epoch):
+            state.history.forget_best()
         steps = math.ceil(len(sampler.pending) / state.batches_per_step)
         with progress(f"Epoch {sampler.epoch}/{self.settings.epochs}", steps) as advance:
             while sampler.pending:
@@ -114,7 +116,8 @@ class Trainer:
         if val:
             if state.history.is_new_best(val["mel_loss"]):
                 state.keep_as_best(val)
-            self.logs.sample(state.average.model, self.loader(self.val[:1]), step)
+            if self.logs.is_open:
+                self.task.show(self.logs, state.average.model, self.loader(self.val[:1]), step)
         if self.settings.log_histograms:
             self.logs.histograms(state.model, step)
         if self._finished or self.checkpoints.due_after(epoch):
@@ -131,7 +134,7 @@ class Trainer:
         return self.validator.losses(self.state.average.model, self.val, self.state.sampler.budget)
 
     def _weights_finite(self) -> bool:
-        return all(parameter.isfinite().all() for parameter in self.state.model.parameters())
+        return all(parameter.isfinite().all() for parameter in self.state.learners.parameters())
 
     def _save(self, val_mel_loss: float | None = None) -> None:
         if self.world.leads and self._weights_finite():
@@ -164,6 +167,7 @@ class Trainer:
         state, counters = self.state, self.state.counters
         counters.frames += frames
         counters.seconds += seconds
+        self.forecast.note_step(seconds)
         scalars = scalars | {
             "epoch": state.sampler.epoch,
             "consumed_samples": counters.consumed_samples,
@@ -182,4 +186,4 @@ class Trainer:
         log.info("Epoch %d: step %d%s", state.sampler.epoch, state.counters.step, figures)
         if self.settings.verbose and self.world.leads:
             examples = (self.val or state.sampler.examples)[:4]
-            log.info("%s", self.validator.describe_durations(state.model, examples))
+            log.info("%s", self.task.details(state.model, self.loader(examples)))

@@ -1,4 +1,4 @@
-"""How wrong the network is about each clip."""
+"""How wrong the acoustic model is about each clip."""
 
 from collections.abc import Iterable
 
@@ -7,17 +7,19 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from kokoro.core.settings.train import TrainSettings
+from kokoro.layers.blocks import length_mask
 from kokoro.model.acoustic import AcousticModel, Batch, Outputs
-from kokoro.model.blocks import length_mask
 from kokoro.training.examples import Example
+from kokoro.training.objective import Objective
 
 _PER_TOKEN = ("duration_loss", "energy_loss")  # the others are means over frames
 
 
-class Objective:
-    """Losses as sums, so that any grouping into batches and ranks gives the same mean."""
+class AcousticObjective(Objective):
+    unreported = ("coarse_mel_loss",)
 
-    def __init__(self, settings: TrainSettings, has_stop_token: bool) -> None:
+    def __init__(self, settings: TrainSettings, model: AcousticModel) -> None:
+        super().__init__()
         self.stop_pos_weight = settings.stop_token_pos_weight
         self.weights = {
             "mel_loss": 1.0,
@@ -26,11 +28,10 @@ class Objective:
             "pitch_loss": settings.pitch_loss_weight,
             "voicing_loss": settings.voicing_loss_weight,
             "energy_loss": settings.energy_loss_weight,
-            **({"stop_token_loss": settings.stop_token_loss_weight} if has_stop_token else {}),
+            **({"stop_token_loss": settings.stop_token_loss_weight} if model.stop_head else {}),
         }
 
     def sums(self, model: AcousticModel, batch: Batch, outputs: Outputs) -> Tensor:
-        """Each loss summed over each clip: [batch, losses], in the order of `weights`."""
         frames, tokens = outputs.timeline.mask, batch.tokens != 0
         present = batch.durations > 0
         mel = model.scales.unit_mel(batch.mel)
@@ -54,20 +55,9 @@ class Objective:
         return torch.stack([term.sum(1) for term in terms], dim=1)
 
     def counts(self, examples: Iterable[Example]) -> list[int]:
-        """What each sum over these examples is divided by."""
         sizes = [(example.frames, len(example.tokens)) for example in examples]
         frames, tokens = map(sum, zip(*sizes, strict=True))
         return [tokens if name in _PER_TOKEN else frames for name in self.weights]
-
-    def coefficients(self, counts: list[int]) -> list[float]:
-        """What turns the sums into the total loss."""
-        return [weight / count for weight, count in zip(self.weights.values(), counts, strict=True)]
-
-    def means(self, sums: list[float], counts: list[int]) -> dict[str, float]:
-        means = {name: s / c for name, s, c in zip(self.weights, sums, counts, strict=True)}
-        total = sum(self.weights[name] * mean for name, mean in means.items())
-        del means["coarse_mel_loss"]
-        return {"total_loss": total, **means}
 
     def _stop(self, logits: Tensor, frames: Tensor, reduction: int) -> Tensor:
         steps = (frames + reduction - 1) // reduction

@@ -10,6 +10,7 @@ from kokoro.core.settings.train import TrainSettings
 from kokoro.training.lamb import Lamb
 
 _BETAS = (0.9, 0.98)
+_CONTEST_BETAS = (0.8, 0.98)  # with more momentum, a network and its critic circle each other
 
 
 class Optimizer:
@@ -73,6 +74,7 @@ def _groups(model: nn.Module, settings: TrainSettings) -> list[dict[str, Any]]:
             "scale": scales.get(part, 1.0),
             "weight_decay": settings.weight_decay if is_matrix else 0.0,
             "adapt": is_matrix,
+            "betas": _CONTEST_BETAS if part == "critic" else _BETAS,
         }
         for (part, is_matrix), parameters in members.items()
     ]

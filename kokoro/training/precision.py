@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from kokoro.core.errors import SettingsError
-from kokoro.model.acoustic import Batch
+from kokoro.training.examples import Example
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +52,7 @@ class Precision:
         self.scaler.scale(torch.zeros((), device=self.device))
 
 
+Batch = Sequence[Example]
 Trial = Callable[[Precision, Batch], tuple[Tensor, Tensor]]
 """Runs forward and backward, changing no weight. Returns the loss and the gradient norm."""
 

@@ -1,7 +1,6 @@
 """Run folders. DVC deletes a stage's outputs before it runs, so unfinished work lives elsewhere."""
 
 import logging
-import os
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -15,10 +14,17 @@ from kokoro.core.files import atomic_path, work_dir
 from kokoro.training.checkpoints import LEDGER_NAME
 from kokoro.training.layout import CLIP_LOSSES_NAME, live_link
 from kokoro.training.profiling import PROFILES_NAME
-from kokoro.voice.folder import FINAL_NAME, LOGS_NAME, checkpoints_by_epoch, find_checkpoints
+from kokoro.voice.folder import (
+    FINAL_NAME,
+    LOGS_NAME,
+    VOCODER_NAME,
+    checkpoints_by_epoch,
+    find_checkpoints,
+)
 
 log = logging.getLogger(__name__)
 
+_MARK = ".fingerprint"
 _EVENTS = f"{LOGS_NAME}/events.out.tfevents.*"
 
 
@@ -40,6 +46,12 @@ class Runs:
             finally:
                 if not find_checkpoints(folder):
                     shutil.rmtree(folder, ignore_errors=True)
+
+    def revive(self, folder: Path) -> None:
+        """Take the last finished run back, if it was the one that `folder` is for."""
+        with FileLock(self.root.parent / "locks" / "finished"):
+            if (self.finished / f"{folder.name}{_MARK}").exists() and not folder.exists():
+                self.finished.rename(folder)
 
     def go_live(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
@@ -64,10 +76,14 @@ class Runs:
         for path in run_files(output):
             path.unlink()
         shutil.copytree(
-            folder, output, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.damaged")
+            folder,
+            output,
+            dirs_exist_ok=True,
+            ignore=shutil.ignore_patterns("*.damaged", f"*{_MARK}"),
         )
         with FileLock(self.root.parent / "locks" / "finished"):
             shutil.rmtree(self.finished, ignore_errors=True)
+            (folder / f"{folder.name}{_MARK}").touch()
             folder.rename(self.finished)
         if self.live.is_symlink() and not self.live.exists():
             self.live.unlink(missing_ok=True)
@@ -88,7 +104,14 @@ def locked(path: Path, folder: Path) -> Iterator[None]:
 
 def run_files(folder: Path) -> list[Path]:
     """The files in `folder` that a run wrote."""
-    patterns = (FINAL_NAME, CLIP_LOSSES_NAME, LEDGER_NAME, _EVENTS, f"{PROFILES_NAME}/*/*.json")
+    patterns = (
+        FINAL_NAME,
+        VOCODER_NAME,
+        CLIP_LOSSES_NAME,
+        LEDGER_NAME,
+        _EVENTS,
+        f"{PROFILES_NAME}/*/*.json",
+    )
     return [*find_checkpoints(folder), *(path for name in patterns for path in folder.glob(name))]
 
 
@@ -102,8 +125,3 @@ def inherit(checkpoint: Path, epoch: int, folder: Path) -> None:
     for path in (*source.glob(_EVENTS), *source.glob(LEDGER_NAME), *reversed(earlier)):
         with atomic_path(folder / path.relative_to(source)) as partial:
             shutil.copyfile(path, partial)
-
-
-def from_project(path: Path) -> Path:
-    """Find a user's relative path also from the copy that `dvc exp run --temp` works in."""
-    return path if path.exists() else Path(os.environ.get("DVC_ROOT", ".")) / path

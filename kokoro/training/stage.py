@@ -6,17 +6,19 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from kokoro.core.errors import KokoroError
+from kokoro.core.files import from_project
 from kokoro.core.hashing import hash_file, hash_values
 from kokoro.core.settings.model import ModelSettings
 from kokoro.core.settings.train import TrainSettings
 from kokoro.features.index import FeatureIndex
-from kokoro.model.architecture import Architecture
-from kokoro.training.fitting import Fit, Outcome, Start
-from kokoro.training.runs import Runs, from_project, inherit
-from kokoro.training.starting import identify_data
+from kokoro.training.acoustic_task import AcousticTask
+from kokoro.training.fitting import Fit, Outcome
+from kokoro.training.resuming import identify_data
+from kokoro.training.runs import Runs, inherit
+from kokoro.training.task import Start, Task
 from kokoro.training.world import World, join_world
 from kokoro.voice.file import DamagedFileError, read_newest
-from kokoro.voice.folder import find_checkpoints, voice_files
+from kokoro.voice.folder import find_checkpoints
 
 log = logging.getLogger(__name__)
 
@@ -25,15 +27,21 @@ def train_voice(
     index: FeatureIndex, model: ModelSettings, settings: TrainSettings, output: Path, work: Path
 ) -> Outcome | None:
     """Train a voice into `output`. Under torchrun, only the first rank returns the outcome."""
-    with join_world(settings.device) as world, ExitStack() as stack:
-        check_same_job(index, model, settings, world)
+    return run_task(AcousticTask(index, model, settings), output, work)
+
+
+def run_task(task: Task, output: Path, work: Path) -> Outcome | None:
+    with join_world(task.settings.device) as world, ExitStack() as stack:
+        check_same_job(task, world)
         if not world.leads:
-            Fit(index, model, settings, output, world, world.from_leader(None)).run()
+            Fit(task, output, world, world.from_leader(None)).run()
             return None
         runs = Runs(work)
-        folder = stack.enter_context(runs.claim(_fingerprint(index, model, settings, output)))
-        start = world.from_leader(_find_start(settings, runs, folder, output))
-        fit = Fit(index, model, settings, folder, world, start)
+        folder = stack.enter_context(runs.claim(_fingerprint(task, output)))
+        if task.reuses_finished:
+            runs.revive(folder)
+        start = world.from_leader(_find_start(task, runs, folder, output))
+        fit = Fit(task, folder, world, start)
         if start and start.continues and start.path.parent != folder:
             inherit(start.path, start.contents["epoch"], folder)
         runs.go_live(folder)
@@ -42,32 +50,30 @@ def train_voice(
         return outcome
 
 
-def check_same_job(
-    index: FeatureIndex, model: ModelSettings, settings: TrainSettings, world: World
-) -> None:
+def check_same_job(task: Task, world: World) -> None:
     """Ranks plan their batches apart, and would hang or repeat clips if the plans differed."""
     if world.size > 1:
-        job = hash_values(identify_data(index), model, settings)
+        job = hash_values(identify_data(task.index), task.identity, task.settings)
         if job != world.from_leader(job):
             raise KokoroError(
                 f"Rank {world.rank} has other features or settings than rank 0.",
-                f"Give every node the same {index.folder} and the same params.yaml.",
+                f"Give every node the same {task.index.folder} and the same params.yaml.",
             )
 
 
-def _fingerprint(
-    index: FeatureIndex, model: ModelSettings, settings: TrainSettings, output: Path
-) -> str:
+def _fingerprint(task: Task, output: Path) -> str:
     """Runs with one fingerprint are the same run, and continue each other unasked."""
+    settings = task.settings
     values = settings.model_dump(mode="json")
     if settings.resume == "auto":
         values["resume"] = None
     if settings.fine_tune:
-        values["fine_tune"] = hash_file(voice_files(from_project(settings.fine_tune))[-1])
-    return hash_values(identify_data(index), Architecture.from_settings(model), values, output)[:12]
+        values["fine_tune"] = hash_file(task.files(from_project(settings.fine_tune))[-1])
+    return hash_values(identify_data(task.index), task.identity, values, output)[:12]
 
 
-def _find_start(settings: TrainSettings, runs: Runs, folder: Path, output: Path) -> Start | None:
+def _find_start(task: Task, runs: Runs, folder: Path, output: Path) -> Start | None:
+    settings = task.settings
     if find_checkpoints(folder):
         try:
             return read_checkpoint(folder)
@@ -84,10 +90,10 @@ def _find_start(settings: TrainSettings, runs: Runs, folder: Path, output: Path)
         log.info(
             "Starting anew. An unfinished run with other settings or data is in %s; "
             "to continue it instead, add -S %s",
-            *(other, shlex.quote(f"train.resume={other}")),
+            *(other, shlex.quote(f"{task.section}.resume={other}")),
         )
     if settings.fine_tune:
-        return Start(*read_newest(voice_files(from_project(settings.fine_tune))), continues=False)
+        return Start(*read_newest(task.files(from_project(settings.fine_tune))), continues=False)
     return None
 
 
@@ -103,7 +109,7 @@ def read_checkpoint(path: Path) -> Start:
     path, contents = read_newest(paths)
     if "state" not in contents:
         raise KokoroError(
-            f"{path} is a final voice, without the optimiser's state.",
-            "Resume from a checkpoint_epoch_N.pth, or name this file in train.fine_tune.",
+            f"{path} is a final file, without the optimiser's state.",
+            "Resume from a checkpoint_epoch_N.pth, or name a voice in train.fine_tune.",
         )
     return Start(path, contents, continues=True)

@@ -5,19 +5,20 @@ from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 import torch
+from torch import nn
 
 from kokoro.core.hashing import hash_values
 from kokoro.core.settings.train import TrainSettings
-from kokoro.model.acoustic import AcousticModel
 from kokoro.training.averaging import AveragedWeights
 from kokoro.training.batching import Sampler
 from kokoro.training.history import History
+from kokoro.training.objective import Objective
 from kokoro.training.optimizer import Optimizer
 from kokoro.training.precision import Precision
 from kokoro.training.safeguards import Safeguards
 from kokoro.training.schedule import Schedule
 from kokoro.training.world import World
-from kokoro.voice.file import Contents, describe
+from kokoro.voice.file import Contents
 
 
 class Stateful(Protocol):
@@ -60,11 +61,19 @@ class RunState:
     """The model and the objects that train it. Each owns its part of a checkpoint."""
 
     def __init__(
-        self, model: AcousticModel, sampler: Sampler, settings: TrainSettings, world: World
+        self,
+        model: nn.Module,
+        header: Contents,
+        objective: Objective,
+        sampler: Sampler,
+        settings: TrainSettings,
+        world: World,
     ) -> None:
+        self.header, self.objective = header, objective
+        self.learners = nn.ModuleDict(dict(model.named_children(), critic=objective))
         self.model, self.sampler, self.settings, self.world = model, sampler, settings, world
         self.average = AveragedWeights(model, settings.ema_decay)
-        self.optimizer = Optimizer(model, settings, world.device)
+        self.optimizer = Optimizer(self.learners, settings, world.device)
         self.schedule = Schedule(settings, self.steps_left)
         amp = "off" if settings.amp == "profile" else settings.amp  # until the trial has chosen
         self.precision = Precision(amp, world.device)
@@ -84,7 +93,7 @@ class RunState:
         return pending + max(self.settings.epochs - self.sampler.epoch, 0) * per_epoch
 
     def checkpoint(self) -> Contents:
-        """A whole voice, with the rest of the state under `state`. It shares live tensors."""
+        """A usable file, with the rest of the state under `state`. It shares live tensors."""
         weights = self._weights()
         parts = {name: part.state_dict() for name, part in self._parts().items()}
         if self.history.best.get("step") == self.counters.step:
@@ -104,7 +113,7 @@ class RunState:
         where = {"epoch": self.sampler.epoch, "step": self.counters.step}
         self.history.best = {**where, "losses": losses, "weights": snapshot(self._weights())}
 
-    def final_voice(self) -> Contents:
+    def final_file(self) -> Contents:
         best = self.history.best
         weights = best["weights"]
         if "ema" in weights:
@@ -117,7 +126,7 @@ class RunState:
 
     def _header(self, epoch: int, step: int) -> Contents:
         return {
-            **describe(self.model),
+            **self.header,
             "epoch": epoch,
             "step": step,
             "consumed_samples": self.counters.consumed_samples,
@@ -127,7 +136,7 @@ class RunState:
 
     def _parts(self) -> dict[str, Stateful]:
         names = ("optimizer", "schedule", "precision", "random", "sampler", "safeguards")
-        return {name: getattr(self, name) for name in (*names, "history", "counters")}
+        return {name: getattr(self, name) for name in (*names, "history", "counters", "objective")}
 
 
 def snapshot(value: Any) -> Any:

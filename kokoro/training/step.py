@@ -4,19 +4,18 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from kokoro.core.devices import is_out_of_memory, release_cache
 from kokoro.core.errors import KokoroError
-from kokoro.model.acoustic import Batch
 from kokoro.training.examples import Example
 from kokoro.training.gradients import Gradients, total_norm
-from kokoro.training.loading import Loader
-from kokoro.training.losses import Objective
 from kokoro.training.precision import Precision
 from kokoro.training.state import RunState
+from kokoro.training.task import Load
 
 log = logging.getLogger(__name__)
 
@@ -38,10 +37,10 @@ class Stepper:
     there, or had no batch left at the end of an epoch, would leave the others waiting for ever.
     """
 
-    def __init__(self, state: RunState, loader: Loader, objective: Objective) -> None:
-        self.state, self.loader, self.objective = state, loader, objective
-        notes = len(objective.weights) + 3
-        self.gradients = Gradients(state.model, state.settings.group_clip, notes)
+    def __init__(self, state: RunState, loader: Load) -> None:
+        self.state, self.loader, self.objective = state, loader, state.objective
+        notes = len(self.objective.weights) + 3
+        self.gradients = Gradients(state.learners, state.settings.group_clip, notes)
 
     def __call__(self, stop_requested: bool) -> StepResult:
         state = self.state
@@ -52,11 +51,13 @@ class Stepper:
         state.counters.step += 1
         state.random.reseed(state.world.rank)
         state.model.train()
+        self.objective.train()
 
         own = state.world.share(batches)
         clip_sums, ran_out = self._accumulate(own, counts)
         clips = sum(example.start == 0 for batch in own for example in batch)
-        flags = clip_sums.new_tensor([clips, ran_out, stop_requested])
+        flags = torch.tensor([clips, ran_out, stop_requested], dtype=torch.float32)
+        flags = flags.to(clip_sums.device, non_blocking=clip_sums.is_cuda)
         self.gradients.notes.copy_(torch.cat([clip_sums.sum(0), flags]))
         state.world.add_up(self.gradients.buffer)
         state.precision.scaler.unscale_(state.optimizer.inner)
@@ -79,12 +80,11 @@ class Stepper:
         scalars["skipped"] = float("total_loss" not in scalars)
         return StepResult(sum(example.frames for example in examples), any_stop > 0, scalars)
 
-    def trial(self, precision: Precision, batch: Batch) -> tuple[Tensor, Tensor]:
+    def trial(self, precision: Precision, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """A forward and backward pass with no update. Returns the loss and the gradient norm."""
         self.gradients.zero()
         torch.manual_seed(0)  # the same dropout at every precision
-        counts = [batch.voiced.numel()] * len(self.objective.weights)
-        sums = self._backward(precision, batch, counts)
+        sums = self._backward(precision, self.loader(batch), self.objective.counts(batch))
         return sums.sum(), self.gradients.norms().sum()
 
     def _accumulate(self, batches: Batches, counts: list[int]) -> tuple[Tensor, bool]:
@@ -105,11 +105,12 @@ class Stepper:
             at, ran_out = len(sums) - 1, True
             batches = [*batches[:at], *halves(batches[at]), *batches[at + 1 :]]
 
-    def _backward(self, precision: Precision, batch: Batch, counts: list[int]) -> Tensor:
+    def _backward(self, precision: Precision, batch: Any, counts: list[int]) -> Tensor:
         with precision.autocast():
-            outputs = self.state.model(batch)
+            outputs = self.objective.predict(self.state.model, batch)
         sums = self.objective.sums(self.state.model, batch, outputs)
-        loss = (sums.sum(0) * sums.new_tensor(self.objective.coefficients(counts))).sum()
+        coefficients = torch.tensor(self.objective.coefficients(counts))
+        loss = (sums.sum(0) * coefficients.to(sums.device, non_blocking=sums.is_cuda)).sum()
         precision.scaler.scale(loss).backward()
         return sums.detach()
 

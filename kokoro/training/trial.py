@@ -8,7 +8,7 @@ from kokoro.core.settings.model import ModelSettings
 from kokoro.core.settings.text import TextSettings
 from kokoro.core.settings.train import TrainSettings
 from kokoro.model.acoustic import Batch
-from kokoro.training.losses import Objective
+from kokoro.training.losses import AcousticObjective
 from kokoro.training.optimizer import Optimizer
 from kokoro.training.precision import Precision
 from kokoro.training.starting import new_model
@@ -53,7 +53,7 @@ def trial_losses(device: torch.device, settings: TrainSettings, steps: int = 5) 
     """Train the tiny network on one batch. On a sound device the losses are finite and fall."""
     model = new_model(ModelSettings(preset="tiny", dropout=0), made_up_profile(), seed=0).to(device)
     batch = made_up_batch(clips=2, tokens=16, device=device)
-    objective, precision = Objective(settings, False), Precision(settings.amp, device)
+    objective, precision = AcousticObjective(settings, model), Precision(settings.amp, device)
     optimizer = Optimizer(model, settings, device)
     losses = []
     for _ in range(steps):

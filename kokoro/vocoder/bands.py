@@ -1,11 +1,15 @@
 """Going between mel bands and FFT bins."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kokoro.audio.torch_stft import mel_filters
+from kokoro.audio.torch_stft import mel_filters, power
 from kokoro.core.settings.audio import AudioSettings
+
+_ENVELOPE_SECONDS = 0.003  # cepstrum kept for an envelope: less than any likely pitch period
 
 
 class MelBands(nn.Module):
@@ -18,21 +22,47 @@ class MelBands(nn.Module):
         super().__init__()
         filters = mel_filters(audio)
         hertz = torch.fft.rfftfreq(audio.n_fft, 1 / audio.sample_rate)
-        centres = hertz @ filters / filters.sum(0)
-        ramps = np.stack([np.interp(hertz, centres, band) for band in np.eye(audio.n_mels)])
-        self.register_buffer("filters", filters)
-        self.register_buffer("hertz", hertz)
-        self.register_buffer("covered", (filters.sum(1) > 0).float())
-        self.register_buffer("interpolation", torch.from_numpy(ramps).float())
+        for name, values in {
+            "filters": filters,
+            "hertz": hertz,
+            "covered": (filters.sum(1) > 0).float(),
+            "interpolation": ramps(audio.band_edges[1:-1], hertz),
+        }.items():
+            self.register_buffer(name, values, persistent=False)
 
     def log_mel(self, spectrum: Tensor) -> Tensor:
-        """Complex [frames, bins] to [frames, n_mels]."""
-        return (spectrum.abs() @ self.filters).clamp(min=1e-5).log()
+        """[..., 2, bins] to [..., n_mels]."""
+        return ((power(spectrum) + 1e-12).sqrt() @ self.filters).clamp(min=1e-5).log()
 
     def spread(self, bands: Tensor) -> Tensor:
-        """Interpolate [frames, n_mels] to [frames, bins]."""
+        """Interpolate [..., n_mels] to [..., bins]."""
         return bands @ self.interpolation
 
-    def log_magnitude(self, log_mel: Tensor) -> Tensor:
-        """The smooth spectrum, [frames, bins], that has about this mel."""
-        return self.spread(log_mel - self.filters.sum(0).log())
+    def level(self, log_mel: Tensor) -> Tensor:
+        """Each band's log magnitude in a smooth spectrum that has about this mel."""
+        return log_mel - self.filters.sum(0).log()
+
+
+def ramps(centres: Tensor | Sequence[float], hertz: Tensor) -> Tensor:
+    """The matrix, [centres, hertz], that draws straight lines between values at the centres."""
+    rows = [np.interp(hertz, centres, band) for band in np.eye(len(centres))]
+    return torch.from_numpy(np.stack(rows)).float()
+
+
+def minimum_phase(log_magnitude: Tensor, sample_rate: int) -> tuple[Tensor, Tensor]:
+    """The log magnitude and phase, each [..., bins], of a smooth filter with about this response.
+
+    Like a vocal tract, it rings after each pulse and not before. Both results are linear in the
+    input, so those of `ramps` are matrices that take bands straight to a filter.
+    """
+    cepstrum = torch.fft.irfft(log_magnitude + 0j)
+    size = cepstrum.shape[-1]
+    kept = min(round(_ENVELOPE_SECONDS * sample_rate), size // 2)
+    causal = torch.cat([cepstrum[..., :1], 2 * cepstrum[..., 1:kept]], dim=-1)
+    log_filter = torch.fft.rfft(causal, size)
+    return log_filter.real.contiguous(), log_filter.imag.contiguous()
+
+
+def spaced_by_ear(count: int, top: float) -> Tensor:
+    """Frequencies from 0 to `top` Hz, evenly spaced on the mel scale."""
+    return 700 * ((1 + top / 700) ** torch.linspace(0, 1, count) - 1)

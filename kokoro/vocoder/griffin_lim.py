@@ -1,13 +1,12 @@
 """Griffin-Lim: a waveform from the mel alone."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 
-from kokoro.audio.torch_stft import Stft
+from kokoro.audio.torch_stft import Stft, power
 from kokoro.core.settings.audio import AudioSettings
 from kokoro.vocoder.bands import MelBands
+from kokoro.vocoder.source import Source
 
 _MOMENTUM = 0.5
 _MAGNITUDE_PASSES = 8
@@ -19,18 +18,22 @@ class GriffinLimVocoder(nn.Module):
     def __init__(self, audio: AudioSettings, iterations: int) -> None:
         super().__init__()
         self.iterations = iterations
-        self.stft, self.bands = Stft(audio), MelBands(audio)
+        self.source, self.stft, self.bands = Source(audio), Stft.of(audio), MelBands(audio)
 
-    def forward(self, mel: Tensor, pitch: Tensor, generator: torch.Generator) -> Tensor:
-        """Log mel [frames, n_mels] to [frames * hop]. The pitch is not used."""
-        magnitude = self.bands.log_magnitude(mel).exp() * self.bands.covered
+    def forward(self, mel: Tensor, pitch: Tensor, seed: Tensor) -> Tensor:
+        """The search starts from the phases of noise. The pitch has no effect."""
+        magnitude = self.bands.spread(self.bands.level(mel)).exp() * self.bands.covered
         for _ in range(_MAGNITUDE_PASSES):
-            magnitude = magnitude * self.bands.spread(mel - self.bands.log_mel(magnitude)).exp()
-        phase = 2 * math.pi * torch.rand(magnitude.shape, generator=generator).to(mel.device)
-        spectrum = torch.polar(magnitude, phase)
-        previous = torch.zeros_like(spectrum)
+            error = mel - (magnitude @ self.bands.filters).clamp(min=1e-5).log()
+            magnitude = magnitude * self.bands.spread(error).exp()
+
+        def with_phases_of(spectrum: Tensor) -> Tensor:
+            scale = magnitude * (power(spectrum) + 1e-20).rsqrt()
+            return self.stft.inverse(spectrum * scale[..., None, :])
+
+        noise = self.stft(self.source(pitch, seed)[1])
+        samples, previous = with_phases_of(noise), torch.zeros_like(noise)
         for _ in range(self.iterations):
-            consistent = self.stft(self.stft.inverse(spectrum))
-            spectrum = magnitude * torch.sgn(consistent - _MOMENTUM * previous)
-            previous = consistent
-        return self.stft.inverse(spectrum)
+            consistent = self.stft(samples)
+            samples, previous = with_phases_of(consistent - _MOMENTUM * previous), consistent
+        return samples

@@ -1,7 +1,7 @@
-"""The vocoder that the settings name, on a device where it works."""
+"""Any of the vocoders, on a device where it works."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from kokoro.core.devices import fft_device
 from kokoro.core.errors import SettingsError
@@ -12,26 +12,31 @@ from kokoro.vocoder.pulse import PulseVocoder
 
 
 class Vocoder:
-    """Turns frames made with the `audio` settings into samples."""
+    """Turns frames made with the `audio` settings into samples.
+
+    Each kind's network takes log mel [batch, frames, n_mels], pitch [batch, frames] in Hz with 0
+    where unvoiced, and a seed [batch], and returns [batch, frames * hop].
+    """
 
     def __init__(
-        self, settings: VocoderSettings, audio: AudioSettings, device: torch.device
+        self,
+        settings: VocoderSettings,
+        audio: AudioSettings,
+        device: torch.device,
+        network: nn.Module | None = None,
     ) -> None:
-        self.audio = audio
+        """The kinds that have weights need their `network`."""
+        self.settings, self.audio = settings, audio
         self.device = fft_device(device, audio.n_fft)
-        self.network = (
-            PulseVocoder(audio, settings.refinements)
-            if settings.kind == "pulse"
-            else GriffinLimVocoder(audio, settings.griffin_lim_iterations)
-        ).to(self.device)
+        self.network = (network or _weightless(settings, audio)).to(self.device).eval()
 
     @torch.inference_mode()
     def __call__(self, mel: Tensor, pitch: Tensor, seed: int = 0) -> Tensor:
-        """Log mel [frames, n_mels] and pitch [frames] in Hz to [frames * hop], on the CPU."""
-        generator = torch.Generator().manual_seed(seed)
-        return self.network(mel.to(self.device), pitch.to(self.device), generator).cpu()
+        """One sentence, with no batch dimension. The samples are on the CPU."""
+        inputs = (mel, pitch, torch.tensor(seed))
+        return self.network(*(tensor[None].to(self.device) for tensor in inputs))[0].cpu()
 
-    def require(self, audio: AudioSettings) -> None:
+    def require(self, audio: AudioSettings, name: str = "The vocoder") -> None:
         """Refuse frames that were made with other settings."""
         differences = [
             f"audio.{key} is {value} for the frames and {getattr(self.audio, key)} for the vocoder"
@@ -40,6 +45,18 @@ class Vocoder:
         ]
         if differences:
             raise SettingsError(
-                f"The vocoder does not fit: {'; '.join(differences)}.",
+                f"{name} does not fit: {'; '.join(differences)}.",
                 "Use a vocoder with the voice's audio settings, or train the voice with these.",
             )
+
+
+def _weightless(settings: VocoderSettings, audio: AudioSettings) -> nn.Module:
+    if settings.has_weights:
+        raise SettingsError(
+            f"There are no weights for the {settings.kind} vocoder.",
+            "Name them in vocoder.path or --vocoder-path"
+            + (", or run `kokoro train-vocoder`." if settings.kind == "neural" else "."),
+        )
+    if settings.kind == "pulse":
+        return PulseVocoder(audio, settings)
+    return GriffinLimVocoder(audio, settings.griffin_lim_iterations)

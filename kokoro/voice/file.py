@@ -4,7 +4,6 @@ import io
 import logging
 import os
 import pickle
-import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any, Literal
 import torch
 from pydantic import ValidationError
 
-from kokoro.core.errors import FormatError, check_version
+from kokoro.core.errors import FormatError, brief, check_version
 from kokoro.core.files import atomic_path
 from kokoro.core.profile import CorpusProfile
 from kokoro.model.acoustic import AcousticModel
@@ -21,7 +20,8 @@ from kokoro.model.architecture import Architecture
 
 log = logging.getLogger(__name__)
 
-FORMAT, VERSION = "kokoro-voice", 1
+VOICE, VOCODER = "kokoro-voice", "kokoro-vocoder"
+VERSIONS = {VOICE: 1, VOCODER: 1}
 
 Contents = dict[str, Any]
 Weights = Literal["auto", "ema", "model"]
@@ -34,8 +34,8 @@ class DamagedFileError(FormatError):
 def describe(model: AcousticModel) -> Contents:
     """Everything but the weights that it takes to rebuild `model` and speak with it."""
     return {
-        "format": FORMAT,
-        "version": VERSION,
+        "format": VOICE,
+        "version": VERSIONS[VOICE],
         "architecture": model.architecture.model_dump(mode="json"),
         "profile": model.profile.model_dump(mode="json"),
     }
@@ -65,14 +65,21 @@ def read_file(path: Path) -> Contents:
             f"{path} is damaged, or is not a PyTorch file ({str(error).partition('. ')[0]}).",
             "Use another checkpoint, or fetch the file again.",
         ) from error
-    if not isinstance(contents, dict) or contents.get("format") != FORMAT:
+    if not isinstance(contents, dict) or contents.get("format") not in (VOICE, VOCODER):
         raise FormatError(
             f"{path} is not a voice of this program. Checkpoints of the kokoro-ruslan scripts and "
             "Kokoro-82M's weights belong to other networks, and can't be loaded.",
             "Train a voice with `dvc repro` or `kokoro-train`.",
         )
-    check_version(path, contents["version"], VERSION)
+    check_version(path, contents["version"], VERSIONS[contents["format"]])
     return contents
+
+
+def require_voice(contents: Contents, path: Path) -> None:
+    if contents["format"] != VOICE:
+        raise FormatError(
+            f"{path} is a vocoder, not a voice.", "Name it in vocoder.path or --vocoder-path."
+        )
 
 
 def read_newest(paths: list[Path]) -> tuple[Path, Contents]:
@@ -98,19 +105,23 @@ def pick_weights(contents: Contents, weights: Weights, path: Path) -> Mapping[st
 
 
 def build_model(contents: Contents, weights: Weights, path: Path) -> AcousticModel:
+    require_voice(contents, path)
     try:
         architecture = Architecture.model_validate(contents["architecture"])
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
             model = AcousticModel(architecture, CorpusProfile.model_validate(contents["profile"]))
         model.load_state_dict(pick_weights(contents, weights, path))
     except (KeyError, ValidationError, RuntimeError) as error:
-        reason = re.sub(r"\s+", " ", str(error))[:160]
         raise FormatError(
-            f"{path} is not a whole voice ({reason}).", "Use the file as training wrote it."
+            f"{path} is not a whole voice ({brief(error)}).", "Use the file as training wrote it."
         ) from error
-    if not all(parameter.isfinite().all() for parameter in model.parameters()):
+    require_finite(model, path)
+    return model.eval()
+
+
+def require_finite(network: torch.nn.Module, path: Path) -> None:
+    if not all(parameter.isfinite().all() for parameter in network.parameters()):
         raise FormatError(
             f"{path} has NaN or infinite weights.",
-            "Use an earlier checkpoint, or train again with a lower train.lr.",
+            "Use an earlier checkpoint, or train again with a lower learning rate.",
         )
-    return model.eval()

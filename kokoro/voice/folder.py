@@ -6,6 +6,7 @@ from pathlib import Path
 from kokoro.core.errors import FormatError
 
 FINAL_NAME = "kokoro_russian_final.pth"
+VOCODER_NAME = "vocoder.pth"
 LOGS_NAME = "logs"
 _CHECKPOINT = re.compile(r"checkpoint_epoch_(\d+)\.pth")
 
@@ -25,17 +26,31 @@ def find_checkpoints(folder: Path) -> list[Path]:
     return list(checkpoints_by_epoch(folder).values())
 
 
+def vocoder_folder(model: Path) -> Path:
+    """Beside the model's and not in it, so that each can be trained again without the other."""
+    model = model if model.name not in ("", "..") else model.resolve()
+    return model.with_name(f"{model.name}_vocoder")
+
+
 def voice_files(path: Path) -> list[Path]:
     """What `path` may mean, best last: itself, a folder's final voice, or its checkpoints."""
+    return _files(path, FINAL_NAME, "voice", "dvc repro")
+
+
+def vocoder_files(path: Path) -> list[Path]:
+    return _files(path, VOCODER_NAME, "vocoder", "kokoro train-vocoder")
+
+
+def _files(path: Path, final_name: str, what: str, command: str) -> list[Path]:
     if path.is_file():
         return [path]
-    if (path / FINAL_NAME).is_file():
-        return [path / FINAL_NAME]
+    if (path / final_name).is_file():
+        return [path / final_name]
     if checkpoints := find_checkpoints(path):
         return checkpoints
     raise FormatError(
-        f"{path} holds no {FINAL_NAME} and no checkpoint."
+        f"{path} holds no {final_name} and no checkpoint."
         if path.is_dir()
-        else f"There is no voice at {path}.",
-        "Give the path of a model folder or a .pth file, or train one with `dvc repro`.",
+        else f"There is no {what} at {path}.",
+        f"Give the path of a {what}'s folder or .pth file, or train one with `{command}`.",
     )

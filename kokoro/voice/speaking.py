@@ -23,6 +23,7 @@ from kokoro.voice.file import Weights, build_model, read_newest
 from kokoro.voice.folder import voice_files
 from kokoro.voice.level import limit, steady
 from kokoro.voice.tokens import token_ids
+from kokoro.voice.vocoder_file import vocoder_for
 
 log = logging.getLogger(__name__)
 
@@ -77,11 +78,14 @@ class Voice:
         device: str = "cpu",
         weights: Weights = "auto",
     ) -> "Voice":
-        """Open a voice file, or a model folder's final voice or else its newest checkpoint."""
+        """Open a voice file, or a model folder's final voice or else its newest checkpoint.
+
+        Without `vocoder`, it speaks with the one that it was bundled or evaluated with.
+        """
         where = choose_device(device)
         file, contents = read_newest(voice_files(Path(path)))
         model = build_model(contents, weights, file).to(where)
-        return cls(model, Vocoder(vocoder or VocoderSettings(), model.profile.audio, where))
+        return cls(model, vocoder_for(contents, file, vocoder, where))
 
     @property
     def sample_rate(self) -> int:

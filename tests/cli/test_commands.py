@@ -102,7 +102,8 @@ def test_flags_that_do_not_apply_say_so(speak, caplog):
         (["-t", "Да.", "-o", "out.mp4"], ".wav, .flac, .ogg"),
         (["-t", "Да.", "-i"], "exclude each other"),
         (["-f", "absent.txt"], "absent.txt"),
-        (["-t", "Да.", "--vocoder", "wavenet"], "'pulse' or 'griffin_lim'"),
+        (["-t", "Да.", "--vocoder", "wavenet"], "'neural' or 'hifigan'"),
+        (["-t", "Да.", "--vocoder-path", "absent.pth"], "no vocoder at absent.pth"),
         (["-t", "Да.", "--device", "tpu"], "no device tpu"),
     ],
 )

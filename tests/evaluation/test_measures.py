@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from kokoro.audio.io import read_audio
+from kokoro.core.settings.audio import AudioSettings
 from kokoro.evaluation import dnsmos, recognizer
 from kokoro.evaluation.intervals import estimate
 from kokoro.evaluation.metrics import summarize
-from kokoro.evaluation.spectra import Track, distance, warping_path
+from kokoro.evaluation.spectra import Track, distance, high_band_error, warping_path
 from kokoro.evaluation.transcripts import Errors, comparable, count_errors
 from tests.evaluation.written import scored
 
@@ -126,3 +127,17 @@ def test_dnsmos_agrees_with_the_reference_implementation(demo_source):
 def test_dnsmos_windows_are_whole_and_few(seconds, count):
     found = dnsmos.windows(np.ones(round(seconds * 16000), np.float32))
     assert [len(window) for window in found] == [dnsmos.WINDOW] * count
+
+
+def test_the_high_band_error_is_the_gain_above_the_mel():
+    audio, noise = AudioSettings(), np.random.default_rng(0).standard_normal(22050)
+
+    def above_8_khz_times(gain):
+        spectrum = np.fft.rfft(noise)
+        spectrum[8200:] *= gain
+        return np.fft.irfft(spectrum)
+
+    faint, fainter = above_8_khz_times(0.1), above_8_khz_times(0.05)
+    assert high_band_error(faint, 3 * faint, audio) == pytest.approx(0, abs=1e-6)
+    assert high_band_error(faint, fainter, audio) == pytest.approx(6.02, abs=0.1)
+    assert high_band_error(above_8_khz_times(0), noise, audio) is None

@@ -10,7 +10,7 @@ from kokoro.core.settings.vocoder import VocoderSettings
 from kokoro.model.acoustic import Batch, Delivery
 from kokoro.model.decoding import Conditions, StopRule
 from kokoro.model.regulation import Timeline
-from kokoro.training.losses import Objective
+from kokoro.training.losses import AcousticObjective
 from kokoro.training.starting import new_model
 from kokoro.training.trial import made_up_batch, made_up_profile
 from kokoro.vocoder.vocoders import Vocoder
@@ -28,7 +28,7 @@ def network(decoder="parallel", preset="tiny", **settings):
 
 
 def loss_sums(model, batch):
-    return Objective(TrainSettings(), model.stop_head is not None).sums(model, batch, model(batch))
+    return AcousticObjective(TrainSettings(), model).sums(model, batch, model(batch))
 
 
 def test_frames_go_to_their_tokens():

@@ -2,9 +2,8 @@ import unicodedata
 
 import pytest
 
-from kokoro.core.errors import TextError
 from kokoro.text.phonemes import pronounce
-from kokoro.text.symbols import PAD, PAUSES, PHONES, SYMBOLS, symbol_ids, word_spans
+from kokoro.text.symbols import PAD, PAUSES, PHONES, SYMBOLS, word_spans
 
 RULES = {
     "reduction": "молок+о məlɐkˈo; огор+од ɐɡɐrˈot; пят+ак pʲɪtˈak; час+ы tɕɪsˈɨ; жен+а ʐɨnˈa; "
@@ -42,17 +41,11 @@ def test_rules(case):
 
 def test_padding_has_an_id_of_its_own():
     assert SYMBOLS[0] == PAD
-    assert sorted(symbol_ids(PHONES | PAUSES)) == list(range(1, len(SYMBOLS)))
+    assert sorted(SYMBOLS[1:]) == sorted(PHONES | PAUSES)
 
 
 def test_symbols_stay_distinct_after_an_aligners_unicode_normalisation():
     assert len({unicodedata.normalize("NFKC", symbol) for symbol in SYMBOLS}) == len(SYMBOLS)
-
-
-@pytest.mark.parametrize("token", ["θ", PAD])
-def test_an_unknown_symbol_is_an_error(token):
-    with pytest.raises(TextError, match=token):
-        symbol_ids(["^", token])
 
 
 def test_word_spans():

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from kokoro.features.index import write_index
-from kokoro.training.logs import Logs
+from kokoro.training.acoustic_task import AcousticTask
 from tests.training import faults
 from tests.training.runs import some_clips
 
@@ -28,7 +28,7 @@ def features(index, tmp_path_factory):
 def _quick_logs(request, monkeypatch, caplog):
     caplog.set_level(logging.INFO, "kokoro")
     if "pictures" not in request.node.name:  # drawing them takes longer than these runs train
-        monkeypatch.setattr(Logs, "sample", lambda *_: None)
+        monkeypatch.setattr(AcousticTask, "show", lambda *_: None)
 
 
 @pytest.fixture

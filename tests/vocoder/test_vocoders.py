@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from scipy.ndimage import gaussian_filter
 
 from kokoro.audio import mel as numpy_mel
 from kokoro.audio.pitch import track_pitch
@@ -8,18 +9,22 @@ from kokoro.audio.torch_stft import Stft
 from kokoro.core.errors import SettingsError
 from kokoro.core.settings.audio import AudioSettings, FeatureSettings
 from kokoro.core.settings.vocoder import VocoderSettings
+from kokoro.evaluation.spectra import Track, distance
 from kokoro.features.store import FeatureStore
 from kokoro.vocoder.bands import MelBands
-from kokoro.vocoder.pulse import pulse_train
+from kokoro.vocoder.neural import PRESETS, NeuralVocoder
+from kokoro.vocoder.source import Source
 from kokoro.vocoder.vocoders import Vocoder
 
 AUDIO = AudioSettings()
 OTHER = AudioSettings(sample_rate=24000, n_fft=1200, win_length=800, hop_length=220, n_mels=60)
-both_kinds = pytest.mark.parametrize("kind", ["pulse", "griffin_lim"])
+each_kind = pytest.mark.parametrize("kind", ["pulse", "griffin_lim", "neural"])
 
 
-def vocoder(kind, audio=AUDIO):
-    return Vocoder(VocoderSettings(kind=kind), audio, torch.device("cpu"))
+def vocoder(kind, audio=AUDIO, **changes):
+    settings = VocoderSettings(kind=kind, **changes)
+    untrained = NeuralVocoder(PRESETS["tiny"], audio, settings) if kind == "neural" else None
+    return Vocoder(settings, audio, torch.device("cpu"), untrained)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +35,7 @@ def speech(feature_index):
 @pytest.mark.parametrize("audio", [AUDIO, OTHER])
 def test_the_vocoders_mel_is_the_features_mel(audio):
     samples = torch.randn(40 * audio.hop_length, generator=torch.Generator().manual_seed(0))
-    stft = Stft(audio)
+    stft = Stft.of(audio)
     ours = MelBands(audio).log_mel(stft(samples))
     np.testing.assert_allclose(
         ours[3:-3], numpy_mel.log_mel(samples.numpy(), audio)[3:-3], atol=1e-3
@@ -38,11 +43,25 @@ def test_the_vocoders_mel_is_the_features_mel(audio):
     torch.testing.assert_close(stft.inverse(stft(samples)), samples, atol=1e-4, rtol=0)
 
 
-@both_kinds
+@each_kind
 def test_real_speech_keeps_its_mel(kind, speech):
-    samples = vocoder(kind)(torch.tensor(speech.mel), torch.tensor(speech.pitch)).numpy()
+    plain = vocoder(kind, sharpening=0)
+    samples = plain(torch.tensor(speech.mel), torch.tensor(speech.pitch)).numpy()
     assert len(samples) == len(speech.mel) * AUDIO.hop_length
-    assert np.abs(numpy_mel.log_mel(samples, AUDIO) - speech.mel).mean() < 0.2
+    mel = numpy_mel.log_mel(samples, AUDIO)
+    assert np.abs(mel - speech.mel).mean() < 0.25  # fine detail is left to the source
+    assert distance(Track(speech.mel, speech.pitch), Track(mel, speech.pitch)).mcd < 1
+
+
+def test_sharpening_adds_detail_and_leaves_the_envelope(speech):
+    blurred = gaussian_filter(speech.mel, (1, 1))
+    plain, sharp = (
+        vocoder("pulse", sharpening=strength)(torch.tensor(blurred), torch.tensor(speech.pitch))
+        for strength in (0, 1)
+    )
+    plain, sharp = (numpy_mel.log_mel(samples.numpy(), AUDIO) for samples in (plain, sharp))
+    assert np.diff(sharp[:, 30:70], 2).std() > np.diff(plain[:, 30:70], 2).std()
+    assert distance(Track(blurred, speech.pitch), Track(sharp, speech.pitch)).mcd < 1
 
 
 def test_real_speech_keeps_its_pitch(speech):
@@ -54,18 +73,28 @@ def test_real_speech_keeps_its_pitch(speech):
 
 
 def test_pulses_stay_in_phase_for_minutes():
-    pulses = pulse_train(torch.full((20000,), AUDIO.sample_rate / 128), AUDIO)
+    pitch = torch.full((1, 20000), AUDIO.sample_rate / 128)
+    pulses = Source(AUDIO)(pitch, torch.tensor([3]))[0][0]
     torch.testing.assert_close(pulses[-128:], pulses[:128], atol=1e-3, rtol=0)
     assert pulses.square().mean() == pytest.approx(1, rel=0.1)
 
 
-@both_kinds
+@each_kind
 @pytest.mark.parametrize("hertz", [0.0, 120.0])
 @pytest.mark.parametrize("frames", [1, 30])
 def test_silence_and_single_frames_stay_finite_and_quiet(kind, hertz, frames):
     samples = vocoder(kind)(torch.full((frames, 80), -11.5), torch.full((frames,), hertz))
     assert samples.shape == (frames * 256,)
     assert samples.abs().max() < 1e-3
+
+
+@each_kind
+@pytest.mark.parametrize("hop", [220, 275])
+def test_other_frame_sizes_give_whole_frames(kind, hop):
+    audio = OTHER.model_copy(update={"hop_length": hop})
+    assert vocoder(kind, audio)(torch.full((5, 60), -4.0), torch.full((5,), 99.0)).shape == (
+        5 * hop,
+    )
 
 
 def test_frames_of_other_settings_are_refused_naming_both_values():

@@ -152,3 +152,9 @@ def test_foreign_and_broken_files_get_a_message(trained, tmp_path):
     assert not marker.exists()
     with pytest.raises(FormatError, match="no voice at"):
         kokoro.Voice.load(tmp_path / "nowhere")
+
+
+@pytest.mark.parametrize("token", ["θ", "<pad>"])
+def test_an_unknown_symbol_is_an_error(voice, token):
+    with pytest.raises(TextError, match=token):
+        voice.predict(["^", "d", token])

@@ -17,7 +17,7 @@ from kokoro.core.settings.model import ModelSettings
 from kokoro.core.settings.paths import PathSettings
 from kokoro.core.settings.text import TextSettings
 from kokoro.core.settings.train import TrainSettings
-from kokoro.core.settings.vocoder import VocoderSettings
+from kokoro.core.settings.vocoder import VocoderSettings, VocoderTrainSettings
 
 
 class Params(Settings):
@@ -31,6 +31,7 @@ class Params(Settings):
     model: ModelSettings = ModelSettings()
     train: TrainSettings = TrainSettings()
     vocoder: VocoderSettings = VocoderSettings()
+    vocoder_train: VocoderTrainSettings = VocoderTrainSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
     analyze: AnalyzeSettings = AnalyzeSettings()
     paths: PathSettings = PathSettings()

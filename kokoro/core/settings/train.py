@@ -4,16 +4,27 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    field_validator,
     model_validator,
 )
 
 from kokoro.core.settings.base import Settings, Share
+
+
+def _off_is_a_word(value: object) -> object:
+    return "off" if value is False else value  # some YAML writers take off for a boolean
+
+
+Rate = Annotated[float, Field(gt=0, le=10)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Device = Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")]
+Amp = Annotated[Literal["auto", "off", "bf16", "fp16", "profile"], BeforeValidator(_off_is_a_word)]
+Fused = Annotated[Literal["auto", "force", "off", "try"], BeforeValidator(_off_is_a_word)]
 
 
 class GroupClipSettings(Settings):
@@ -51,17 +62,17 @@ class ExplosionSettings(Settings):
 class TrainSettings(Settings):
     """Training. A change to any of these starts a new run, unless train.resume is set."""
 
-    lr: Annotated[float, Field(gt=0, le=10)] = 1e-3
+    lr: Rate = 1e-3
     """The base learning rate, which warm-up reaches."""
-    epochs: PositiveInt = 6
+    epochs: PositiveInt = 8
     """Passes over the training clips."""
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
     """Decides the first weights, the order of batches and dropout."""
     resume: str | None = None
     """Continue a run whose settings or data differ: auto (the latest), a folder or a checkpoint."""
     fine_tune: Path | None = None
     """Start from the weights of this voice, with a new optimiser and schedule."""
-    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    device: Device = "auto"
     """auto (CUDA, else MPS, else CPU), cpu, mps, cuda or cuda:N."""
     processes: PositiveInt = 1
     """Processes to start on this machine, one for each GPU."""
@@ -85,7 +96,7 @@ class TrainSettings(Settings):
 
     optimizer: Literal["adamw", "lamb"] = "adamw"
     """lamb scales each layer's step to its weights, which suits very large batches."""
-    fused: Literal["auto", "force", "off", "try"] = "auto"
+    fused: Fused = "auto"
     """Fused AdamW. auto uses it on CUDA and CPU, try on MPS too; force fails where it can't run."""
     weight_decay: NonNegativeFloat = 0.05
     """Applied to matrices, not to biases, norms or embeddings."""
@@ -103,7 +114,7 @@ class TrainSettings(Settings):
     """The prosody predictors' rate, as a multiple of the decoder's."""
     ema_decay: Annotated[float, Field(ge=0, lt=1)] = 0.99
     """Decay of the averaged weights, which are validated and become the voice; 0 turns them off."""
-    amp: Literal["auto", "off", "bf16", "fp16", "profile"] = "auto"
+    amp: Amp = "auto"
     """Mixed precision. auto uses it on CUDA only; profile times each kind and chooses."""
     profile_amp_batches: PositiveInt = 10
     """Batches on which amp: profile times each kind."""
@@ -158,11 +169,6 @@ class TrainSettings(Settings):
     """Record a profiler trace of this many steps in profiler_logs/."""
     verbose: bool = False
     """After each epoch, print predicted and true duration statistics and mask counts."""
-
-    @field_validator("amp", "fused", mode="before")
-    @classmethod
-    def _off_is_a_word(cls, value: object) -> object:
-        return "off" if value is False else value  # some YAML writers take off for a boolean
 
     @model_validator(mode="after")
     def _check_fused(self) -> Self:

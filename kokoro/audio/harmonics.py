@@ -15,7 +15,7 @@ _VALLEY = 0.05  # level between harmonics, relative to their peaks
 class Harmonics(nn.Module):
     """The ripple that the harmonics of a pitch leave across the mel bands.
 
-    The decoder adds it to its output with a learned depth, and so has only the envelope to learn.
+    A network that is given it has only the envelope to learn.
     """
 
     table: Tensor

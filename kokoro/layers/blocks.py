@@ -1,4 +1,4 @@
-"""The layers that every part of the network is made of.
+"""The layers that every network here is made of.
 
 Sequences are [batch, length, width]. A mask is [batch, length] and true on real positions; no
 real position ever sees padding, so a sentence's output does not depend on its batch.
@@ -6,10 +6,21 @@ real position ever sees padding, so a sentence's output does not depend on its b
 
 import torch
 import torch.nn.functional as F
+from pydantic import BaseModel, ConfigDict
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from kokoro.model.architecture import StackShape
+
+class StackShape(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    width: int
+    blocks: int
+    kernel: int
+    expansion: int = 2
+    heads: int = 0
+    attention_every: int = 1
+    """With heads, every nth block has self-attention."""
 
 
 def length_mask(lengths: Tensor, size: int) -> Tensor:
@@ -92,6 +103,11 @@ class Stack(nn.Module):
         )
         self.norm = nn.LayerNorm(shape.width)
         self.project_out = nn.Linear(shape.width, outputs)
+
+    def start_at_zero(self) -> None:
+        """For a stack that corrects something: untrained, it changes nothing."""
+        nn.init.zeros_(self.project_out.weight)
+        nn.init.zeros_(self.project_out.bias)
 
     def forward(self, x: Tensor, mask: Tensor) -> Tensor:
         x = self.project_in(x)

@@ -1,0 +1,1 @@
+"""Network layers that the acoustic model and the vocoder share."""

@@ -1,0 +1,83 @@
+"""What the trainer must be told about a network. The rest of a run is the same for all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from kokoro.core.settings.train import TrainSettings
+from kokoro.features.index import FeatureIndex
+from kokoro.training.batching import Budget
+from kokoro.training.examples import Example, Examples
+from kokoro.training.logs import Logs
+from kokoro.training.objective import Objective
+from kokoro.training.world import World
+from kokoro.voice.file import Contents
+
+Load = Callable[[Sequence[Example]], Any]
+"""Makes a batch on the device."""
+
+
+@dataclass(frozen=True)
+class Start:
+    """Weights to begin with: a checkpoint to continue, or a finished network to fine-tune."""
+
+    path: Path
+    contents: Contents
+    continues: bool
+
+
+class Task(ABC):
+    index: FeatureIndex
+    settings: TrainSettings
+    section: str
+    """Where in params.yaml the settings are."""
+    final_name: str
+    reuses_finished = False
+    """Whether the last finished run, if it is this very run, is published again untrained."""
+
+    @property
+    @abstractmethod
+    def identity(self) -> object:
+        """What makes this run another, besides its features and `settings`."""
+
+    @abstractmethod
+    def files(self, path: Path) -> list[Path]:
+        """The files of such a network that `path` may mean, best last."""
+
+    def budget(self, device_type: str) -> Budget:
+        return Budget.for_device(self.settings, device_type)
+
+    @abstractmethod
+    def examples(self, budget: Budget) -> Examples: ...
+
+    @abstractmethod
+    def loader(self, world: World) -> Load: ...
+
+    @abstractmethod
+    def network(self, start: Start | None) -> nn.Module: ...
+
+    @abstractmethod
+    def objective(self, model: Any) -> Objective: ...
+
+    @abstractmethod
+    def header(self, model: Any) -> Contents:
+        """Everything but the weights that a file needs to rebuild `model`."""
+
+    @abstractmethod
+    def title(self, model: Any) -> str: ...
+
+    @abstractmethod
+    def show(self, logs: Logs, model: Any, batch: Any, step: int) -> None:
+        """Put the batch's first example in TensorBoard."""
+
+    def adapt(self, checkpoint: Contents, model: Any) -> Contents:
+        """Fit a checkpoint from other data to `model`."""
+        return checkpoint
+
+    def details(self, model: Any, batch: Any) -> str:
+        """Lines for a verbose run to print after an epoch."""
+        return ""
