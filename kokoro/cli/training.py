@@ -16,6 +16,7 @@ from kokoro.cli.standalone import (
     prepare,
 )
 from kokoro.cli.terminal import finish_stage
+from kokoro.project.recipes import stable_training
 
 log = logging.getLogger("kokoro.cli.training")  # as a module form, __name__ is __main__
 
@@ -159,15 +160,10 @@ def training(
 
 
 def _recipe(device_type: str) -> dict[str, Any]:
-    """The scripts' recipe. Accumulation and checkpointing save a GPU's memory, and slow a CPU."""
     on_gpu = device_type != "cpu"
     return {
+        **stable_training(on_gpu),
         "model.preset": "base" if on_gpu else "small",
-        "train.warmup_steps": 1200,
-        "train.peak_factor": 2,
-        "train.encoder_lr_scale": 0.65,
-        "train.accumulate": 2 if on_gpu else 1,
-        "train.gradient_checkpointing": on_gpu,
         "train.max_batch_size": None if device_type == "mps" else 32,
     }
 

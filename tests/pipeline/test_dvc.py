@@ -1,4 +1,4 @@
-"""The real pipeline under real DVC, in a repository of its own."""
+"""The README's quick start and more, under real DVC in a project of its own."""
 
 import json
 import os
@@ -8,10 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from kokoro.cli.params import set_key
-from kokoro.cli.settings import default_params
+from kokoro.project.scaffold import dump, round_trip
 from tests.support import ROOT
 
 STAGES = ["validate_corpus", "mfa_align", "extract_features", "train", "evaluate", "analyze"]
@@ -27,6 +25,9 @@ QUICK = {
     "align.backend": "builtin",
     "model.preset": "tiny",
     "train.epochs": 1,
+    "vocoder.kind": "neural",
+    "vocoder_train.preset": "tiny",
+    "vocoder_train.epochs": 1,
     "evaluate.max_sentences": 1,
     "evaluate.recognizer": None,
     "evaluate.dnsmos": False,
@@ -36,43 +37,28 @@ QUICK = {
 }
 
 
-class Project:
-    def __init__(self, folder, corpus):
-        self.folder = folder
-        for name in ("kokoro", "stages"):
-            shutil.copytree(ROOT / name, folder / name)
-        for name in (
-            "dvc.yaml",
-            "data/dvc.yaml",
-            "data/.gitignore",
-            ".gitignore",
-            ".dvcignore",
-            ".dvc/.gitignore",
-        ):
-            (folder / name).parent.mkdir(exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-        (folder / ".dvc" / "config").write_text("[core]\nanalytics = false\ncheck_update = false\n")
-        (folder / "lexicon.txt").touch()
-        (folder / "exclude.txt").touch()
-        params = YAML().load(default_params())
-        for key, value in {**QUICK, "corpus.dir": str(corpus)}.items():
-            set_key(params, key, value)
-        YAML().dump(params, folder / "params.yaml")
-        self.run("git", "init")
-        self.run("git", "config", "user.name", "Test")
-        self.run("git", "config", "user.email", "test@example.com")
-        self.commit()
+class Shell:
+    """A user's terminal, with a copy of the library for the test to upgrade."""
 
-    def run(self, *command):
-        environment = {
-            **os.environ,
+    def __init__(self, home):
+        self.folder, self.library = home, shutil.copytree(ROOT / "kokoro", home / "lib" / "kokoro")
+        self.environment = os.environ | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "DVC_SITE_CACHE_DIR": str(self.folder.parent / "site-cache"),
+            "PYTHONPATH": str(home / "lib"),
+            "DVC_SITE_CACHE_DIR": str(home / "site-cache"),
+            "DVC_NO_ANALYTICS": "1",
+            "GIT_CONFIG_GLOBAL": str(home / "gitconfig"),
         }
+        (home / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+
+    def __call__(self, line):
+        if line.startswith("cd "):
+            self.folder /= line.removeprefix("cd ")
+            return ""
         result = subprocess.run(
-            command,
+            ["bash", "-c", line],
             cwd=self.folder,
-            env=environment,
+            env=self.environment,
             capture_output=True,
             encoding="utf-8",
             timeout=600,
@@ -80,57 +66,77 @@ class Project:
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
 
-    def commit(self):
-        self.run("git", "add", "--all")
-        self.run("git", "commit", "--no-gpg-sign", "--message", "A step")
 
-    def feature_files(self):
-        return {path.name for path in (self.folder / "data" / "features").glob("*.npz")}
+def quick_start():
+    section = (ROOT / "README.md").read_text("utf-8").partition("## Your own corpus")[2]
+    block = re.search(r"```sh\n(.*?)```", section, re.S)[1]
+    return [line.partition("  #")[0].strip() for line in block.splitlines() if "pip " not in line]
 
 
 def stages_run(output):
-    return re.findall(r"Running stage '(\w+)'", output)
+    """Leaving out the one that only looks at the library."""
+    names = re.findall(r"Running stage '(?:.*:)?(\w+)'", output)
+    return [name for name in names if name != "library"]
 
 
-def test_repro_experiments_and_diffs(small_corpus, tmp_path):
-    corpus = shutil.copytree(small_corpus, tmp_path / "мои записи")
-    project = Project(tmp_path / "project", corpus)
-    folder = project.folder
+def test_init_repro_experiments_sharing_and_upgrades(small_corpus, tmp_path):
+    home = tmp_path / "мои голоса"
+    corpus = shutil.copytree(small_corpus, home / "my-corpus")
+    shell = Shell(home)
+    init, enter, repro, speak, commit, experiment, difference = quick_start()
+    assert "dvc repro" in shell(init)
+    shell(enter)
+    folder = shell.folder
+    params = round_trip().load(folder / "params.yaml")
+    for key, value in QUICK.items():
+        set_key(params, key, value)
+    (folder / "params.yaml").write_text(dump(params), encoding="utf-8")
+    shell("dvc config core.check_update false")
 
-    assert stages_run(project.run("dvc", "repro")) == STAGES
+    assert sorted(stages_run(shell(repro))) == sorted([*STAGES, "vocoder"])
     for stage, names in PROMISED_METRICS.items():
-        assert (
-            set(names.split())
-            <= json.loads((folder / "metrics" / f"{stage}.json").read_text()).keys()
-        )
-    assert (folder / "models" / "kokoro_russian" / "kokoro_russian_final.pth").is_file()
+        metrics = json.loads((folder / "metrics" / f"{stage}.json").read_text())
+        assert set(names.split()) <= metrics.keys()
+    assert "neural vocoder" in (folder / "reports" / "report.txt").read_text("utf-8")
     assert "<audio" in (folder / "reports" / "report.html").read_text("utf-8")
-    assert stages_run(project.run("dvc", "repro")) == []
-    project.commit()
-    assert not re.search(
-        r"\.(npz|pth|wav|html|parquet)$", project.run("git", "ls-files", ":!kokoro"), re.M
-    )
+    shell(speak)
+    hello = (folder / "hello.wav").read_bytes()
+    (folder / "hello.wav").unlink()
+    shell("dvc remote add --default store ../store")
+    shell(commit)
+    assert not re.search(r"\.(npz|pth|wav|html|parquet)$", shell("git ls-files"), re.M)
+
+    # A colleague gets the same voice, and nothing is computed again.
+    shell("dvc push && git clone . ../clone")
+    shell("cd ../clone")
+    shell("dvc pull")
+    assert stages_run(shell(repro)) == []
+    shell(speak)
+    assert (shell.folder / "hello.wav").read_bytes() == hello
+    shell.folder = folder
 
     # Experiments in copies of the project, then in the workspace.
-    project.run("dvc", "exp", "run", "--queue", "--name", "queued", "-S", "train.lr=2e-4")
-    assert stages_run(project.run("dvc", "exp", "run", "--run-all")) == STAGES[3:]
-    temporary = project.run("dvc", "exp", "run", "--temp", "--name", "apart", "-S", "train.lr=1e-4")
-    assert stages_run(temporary) == STAGES[3:]
-    assert stages_run(project.run("dvc", "exp", "run", "-S", "train.lr=5e-5")) == STAGES[3:]
+    shell("dvc exp run --queue --name queued -S train.lr=2e-4")
+    assert stages_run(shell("dvc exp run --run-all")) == STAGES[3:]
+    assert stages_run(shell("dvc exp run --temp --name apart -S train.lr=1e-4")) == STAGES[3:]
+    assert stages_run(shell(experiment)) == STAGES[3:]
 
-    loss = json.loads(project.run("dvc", "metrics", "diff", "--json"))["metrics/train.json"][
-        "val_mel_loss"
-    ]
+    loss = json.loads(shell(f"{difference} --json"))["metrics/train.json"]["val_mel_loss"]
     assert loss["new"] > loss["old"]  # at a twentieth of the rate, it learns less
-    table = project.run("dvc", "exp", "show", "--csv")
+    table = shell("dvc exp show --csv")
     assert all(text in table for text in ("queued", "0.0002", "apart", "0.0001", "5e-05"))
-    project.run("dvc", "plots", "diff")
+    shell("dvc plots diff")
     page = (folder / "dvc_plots" / "index.html").read_text("utf-8")
     assert all(text in page for text in ("val_mel_loss", "grad_norm", '"HEAD"', '"workspace"'))
 
+    # An upgrade reruns the stages whose code it changed.
+    with (shell.library / "analysis" / "advice.py").open("a") as file:
+        file.write("# A new release.\n")
+    assert stages_run(shell(repro)) == ["analyze"]
+
     # One changed clip recomputes one feature file, though DVC clears a stage's outputs.
-    before = project.feature_files()
+    before = set((folder / "data" / "features").glob("*.npz"))
     clip = min((corpus / "wavs").iterdir())
     clip.write_bytes(clip.read_bytes()[:-2] + b"\x01\x02")
-    assert "1 computed, 39 reused" in project.run("dvc", "repro", "extract_features")
-    assert len(project.feature_files() ^ before) == 2
+    assert "1 computed, 39 reused" in shell("dvc repro extract_features")
+    assert len(set((folder / "data" / "features").glob("*.npz")) ^ before) == 2

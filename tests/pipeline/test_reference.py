@@ -1,10 +1,13 @@
-"""The files that mirror the settings tree stay true to it."""
+"""The files that mirror the settings tree, and those that `kokoro init` copies, stay true."""
 
+import pytest
 from ruamel.yaml import YAML
 
 from kokoro.cli.params import load_params
 from kokoro.cli.settings import default_params, reference_page
 from kokoro.core.settings.params import Params, setting_keys
+from kokoro.project.library import PIPELINES, TEMPLATES
+from kokoro.project.scaffold import IGNORED, STAGES, stage_script
 from tests.support import ROOT
 
 
@@ -28,3 +31,15 @@ def test_the_printed_defaults_read_back_and_are_all_explained():
 def test_the_reference_page_is_current():
     page = (ROOT / "docs" / "settings.md").read_text("utf-8")
     assert page == reference_page(), "Run: kokoro settings --markdown > docs/settings.md"
+
+
+@pytest.mark.parametrize("name", [*PIPELINES, "data/dvc.yaml"])
+def test_the_templates_are_the_repositorys_own_pipelines(name):
+    assert (TEMPLATES / name).read_text("utf-8") == (ROOT / name).read_text("utf-8")
+
+
+def test_a_new_project_has_the_repositorys_scripts_and_ignores():
+    for stage in set(STAGES) - {"library"}:
+        assert (ROOT / "stages" / f"{stage}.py").read_text("utf-8") == stage_script(stage)
+    for name, lines in IGNORED.items():
+        assert set(lines) <= set((ROOT / name).read_text("utf-8").splitlines())

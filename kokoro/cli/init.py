@@ -1,0 +1,79 @@
+"""`kokoro init`."""
+
+import logging
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kokoro.cli.params import load_params
+from kokoro.cli.settings import default_params
+from kokoro.core.errors import KokoroError
+from kokoro.project.recipes import Recipe
+
+log = logging.getLogger(__name__)
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")] = Path(),
+    recipe: Annotated[
+        Recipe | None,
+        typer.Option(
+            help="demo is a small voice for a CPU; ruslan is a large one with a neural vocoder.",
+            show_default="demo, or what the project has",
+        ),
+    ] = None,
+    corpus: Annotated[
+        Path | None, typer.Option(help="Your recordings.", show_default="the demo corpus")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace edited pipeline files and recipe settings.")
+    ] = False,
+) -> None:
+    """Write a DVC project, or switch this one's recipe."""
+    from kokoro.core.settings.params import Params
+    from kokoro.project.creating import create_project
+    from kokoro.project.params_file import with_recipe
+    from kokoro.text.decoding import read_text_file
+
+    file, defaults = folder / "params.yaml", default_params()
+    before = load_params(file, None) if file.exists() else Params()
+    with_demo = corpus is None and before.corpus.dir == Params().corpus.dir
+    if corpus and not corpus.is_dir():
+        raise KokoroError(f"There is no folder {corpus}.", "Give --corpus your recordings' folder.")
+    if recipe == "ruslan" and with_demo:
+        raise KokoroError(
+            "The ruslan recipe needs a corpus.",
+            "Add --corpus with the folder that you unpacked RUSLAN into, or your own recordings.",
+        )
+    asked = {"corpus.dir": str(corpus.resolve())} if corpus else {}
+    text = read_text_file(file)[0] if file.exists() else defaults
+    on_gpu = recipe == "ruslan" and _has_gpu()
+    params, kept = with_recipe(text, defaults, recipe, on_gpu, asked, force)
+    create_project(folder, params, with_demo, force)
+    for key, value in kept.items():
+        log.warning("Kept your %s; the recipe has %s, which --force sets.", key, value)
+    typer.echo(f"The project in {folder.resolve()} is ready. Next:\n\n  {_next_command(folder)}")
+
+
+def _next_command(folder: Path) -> str:
+    """The stages call `python`, which must be this environment's."""
+    ours, found = Path(sys.executable).parent, shutil.which("python")
+    is_active = found is not None and Path(found).parent == ours
+    steps = [
+        *[f'export PATH={shlex.quote(str(ours))}:"$PATH"'] * (not is_active),
+        *[f"cd {shlex.quote(str(folder))}"] * (not folder.samefile(".")),
+    ]
+    return " && ".join([*steps, "dvc repro"])
+
+
+def _has_gpu() -> bool:
+    from kokoro.core.devices import choose_device
+
+    if choose_device().type == "cpu":
+        log.warning("There is no GPU here, and this recipe takes days on a CPU.")
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""A DVC project of your own, outside this repository."""

@@ -1,0 +1,52 @@
+"""Putting a recipe into a params.yaml that its user may have edited."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from kokoro.project.recipes import Recipe, recipe_settings
+from kokoro.project.scaffold import dump, round_trip
+
+
+def with_recipe(
+    text: str,
+    defaults: str,
+    recipe: Recipe | None,
+    on_gpu: bool,
+    asked: dict[str, Any],
+    force: bool,
+) -> tuple[str, dict[str, Any]]:
+    """Returns the new text, and the recipe's values that gave way to the user's.
+
+    A value is the user's if neither the defaults nor any recipe would have put it there. `asked`
+    is set regardless, and keys that a newer release has added get their defaults.
+    """
+    values, usual = round_trip().load(text) or {}, dict(_flat(round_trip().load(defaults)))
+    current = dict(_flat(values))
+    recipes = [recipe_settings("ruslan", gpu) for gpu in (False, True)]
+    changes, kept = {key: value for key, value in usual.items() if key not in current}, {}
+    chosen = (
+        {key: usual[key] for key in recipes[0]} | recipe_settings(recipe, on_gpu) if recipe else {}
+    )
+    for key, wanted in chosen.items():
+        if force or current.get(key, wanted) in (usual[key], *(r[key] for r in recipes)):
+            changes[key] = wanted
+        else:
+            kept[key] = wanted
+    changes = {k: v for k, v in (changes | asked).items() if k not in current or current[k] != v}
+    for key, value in changes.items():
+        *sections, name = key.split(".")
+        section = values
+        for part in sections:
+            if section.get(part) is None:
+                section[part] = {}
+            section = section[part]
+        section[name] = value
+    return dump(values) if changes else text, kept
+
+
+def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

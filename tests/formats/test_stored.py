@@ -1,0 +1,64 @@
+"""What earlier releases stored still opens, whole. `write.py` adds a release's files."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from kokoro import Voice
+from kokoro.alignment.table import read_alignments
+from kokoro.cli.params import load_params
+from kokoro.core.errors import FormatError
+from kokoro.core.settings.model import ModelSettings
+from kokoro.core.settings.train import TrainSettings
+from kokoro.core.settings.vocoder import VocoderSettings
+from kokoro.corpus.manifest import read_manifest
+from kokoro.features.index import read_index
+from kokoro.features.store import FeatureStore
+from kokoro.training.stage import train_voice
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name)
+def stored(request):
+    return request.param
+
+
+def test_the_tables_and_features(stored):
+    manifest = read_manifest(stored / "manifest")
+    assert manifest.utterances["text"].tolist() == ["Да.", "Нет, не так!"]
+    assert manifest.lexicon
+    alignments, index = read_alignments(stored / "alignments"), read_index(stored / "features")
+    assert alignments.clips["phonemes"].tolist() == manifest.utterances["phonemes"].tolist()
+    assert [ends[-1] for ends in alignments.clips["ends"]] == [0.5, 0.5]
+    for clip, hertz in zip(index.clips.itertuples(), (110, 140), strict=True):
+        features = FeatureStore(index.folder).load(clip.key)
+        assert len(features.mel) == sum(clip.durations)
+        assert np.median(features.pitch) == pytest.approx(hertz, abs=1)
+
+
+def test_the_voice_and_its_vocoder_say_what_they_said(stored):
+    voice, spoken = Voice.load(stored / "voice"), np.load(stored / "spoken.npz")
+    assert voice.profile.lexicon == read_manifest(stored / "manifest").lexicon
+    np.testing.assert_allclose(voice.predict(spoken["phonemes"]).mel, spoken["mel"], atol=0.01)
+    samples = voice.vocode(spoken["mel"], spoken["pitch"]).samples
+    assert (samples - spoken["samples"]).std() < 0.01 * spoken["samples"].std()
+
+
+def test_the_checkpoint_resumes(stored, tmp_path):
+    settings = TrainSettings(resume=str(stored / "voice"), epochs=3, device="cpu")
+    index, model = read_index(stored / "features"), ModelSettings(preset="tiny")
+    outcome = train_voice(index, model, settings, tmp_path / "model", tmp_path / "work")
+    assert [row["epoch"] for row in outcome.curves] == [1, 2, 3]
+    assert outcome.metrics["consumed_samples"] == 6
+
+
+def test_the_settings(stored):
+    assert load_params(stored / "params.yaml", None).train.lr == 1e-3
+
+
+def test_a_newer_vocoder_says_to_upgrade(stored, tmp_path):
+    contents = torch.load(stored / "voice_vocoder" / "vocoder.pth", weights_only=True)
+    torch.save(contents | {"version": 999}, tmp_path / "vocoder.pth")
+    with pytest.raises(FormatError, match="Upgrade kokoro-russian"):
+        Voice.load(stored / "voice", VocoderSettings(kind="neural", path=tmp_path))

@@ -1,0 +1,63 @@
+"""Write this release's stored files, for every later one to open.
+
+    python -m tests.formats.write tests/formats/stored/NAME
+
+Add a folder whenever a format's version rises, and never rewrite one. The clips are made-up buzzes.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from kokoro import Voice
+from tests.support import kokoro
+
+SENTENCES = ("Да.", "Нет, не так!")
+SETTINGS = (
+    *("corpus.dir=corpus", "align.backend=estimate", "model.preset=tiny", "train.epochs=2"),
+    *("train.lr=3e-3", "train.validation_interval=0", "train.ema_decay=0"),
+    *("vocoder_train.preset=tiny", "vocoder_train.epochs=2"),
+)
+KEPT = {
+    "manifest": "data/manifest/utterances.parquet",
+    "alignments": "data/alignments/alignments.parquet",
+    "features": "data/features/*.[np]*",
+    "voice": "models/kokoro_russian/*_[2f]*.pth",
+    "voice_vocoder": "models/kokoro_russian_vocoder/vocoder.pth",
+}
+
+
+def write(folder):
+    folder.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as name:
+        project = Path(name)
+        (project / "corpus" / "wavs").mkdir(parents=True)
+        time = np.arange(8000) / 16000
+        for number in range(len(SENTENCES)):
+            buzz = sum(np.sin(2 * np.pi * (110 + 30 * number) * k * time) / k for k in range(1, 40))
+            soundfile.write(project / f"corpus/wavs/{number}.wav", buzz / 5, 16000)
+        rows = "".join(f"{number}|{text}\n" for number, text in enumerate(SENTENCES))
+        (project / "corpus" / "metadata.csv").write_text(rows, encoding="utf-8")
+        (project / "lexicon.txt").write_text("твор+ог\n", encoding="utf-8")
+        for stage in ("validate-corpus", "mfa-align", "extract-features", "train", "train-vocoder"):
+            kokoro(stage, *(f"-S{setting}" for setting in SETTINGS), cwd=project)
+        for part, pattern in KEPT.items():
+            (folder / part).mkdir()
+            for path in project.glob(pattern):
+                shutil.copy(path, folder / part)
+    (folder / "params.yaml").write_text(kokoro("settings", cwd=folder).stdout, encoding="utf-8")
+    voice = Voice.load(folder / "voice")
+    phonemes = voice.front_end.process(SENTENCES[0]).phonemes
+    made = voice.predict(phonemes)
+    samples = voice.vocode(made.mel, made.pitch).samples
+    np.savez(
+        folder / "spoken.npz", phonemes=phonemes, mel=made.mel, pitch=made.pitch, samples=samples
+    )
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]).absolute())

@@ -1,0 +1,114 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kokoro.cli.init import init
+from kokoro.cli.params import load_params
+from kokoro.core.errors import KokoroError
+from kokoro.core.extras import require_extra
+from kokoro.core.settings.params import Params
+
+
+@pytest.fixture(autouse=True)
+def _a_git_that_knows_nobody(tmp_path, monkeypatch):
+    (tmp_path / "gitconfig").write_text("[user]\nuseConfigOnly = true\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("DVC_NO_ANALYTICS", "1")
+
+
+def git(folder, *arguments):
+    return subprocess.check_output(["git", *arguments], cwd=folder, encoding="utf-8")
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def test_inside_a_repository_it_commits_only_its_own_files(tmp_path):
+    top = tmp_path / "top"
+    folder = top / "голос 1"
+    folder.mkdir(parents=True)
+    git(top, "init")
+    (top / "notes.txt").write_text("mine")
+    git(top, "add", "notes.txt")
+    (folder / ".gitignore").write_text("secret")
+    init(folder)
+    assert not (folder / ".git").exists()
+    assert (folder / ".gitignore").read_text().startswith("secret\n/.kokoro/\n")
+    status = git(top, "-c", "core.quotePath=false", "status", "--porcelain").splitlines()
+    assert status == ["A  notes.txt", '?? "голос 1/.gitignore"']
+    assert load_params(folder / "params.yaml", None) == Params()
+
+
+def test_recipes_switch_and_edits_survive_unless_forced(tmp_path, caplog):
+    folder, corpus = tmp_path / "voice", tmp_path / "корпус #1: новый"
+    corpus.mkdir()
+    params = folder / "params.yaml"
+    init(folder, "demo", corpus)
+    assert not (folder / "data" / "dvc.yaml").exists()
+    assert git(folder, "status", "--porcelain") == ""
+    edit(params, "epochs: ", "epochs: 77  # mine, not ")
+    edit(params, "jobs: 0", "")
+    edit(folder / "dvc.yaml", "stages:", "# My note.\nstages:")
+    (folder / "lexicon.txt").write_text("твор+ог\n", encoding="utf-8")
+
+    init(folder, "ruslan")
+    settings = load_params(params, None)
+    assert (settings.model.preset, settings.vocoder.kind) == ("base", "neural")
+    assert (settings.train.epochs, settings.train.warmup_steps) == (77, 1200)
+    assert settings.corpus.dir == corpus
+    assert all(text in params.read_text("utf-8") for text in ("# mine", "jobs: 0", "resume: null"))
+    assert "My note" in (folder / "dvc.yaml").read_text("utf-8")
+    assert all(
+        text in caplog.text for text in ("Kept your train.epochs", "dvc.yaml, which differs")
+    )
+
+    init(folder, "demo", force=True)
+    assert load_params(params, None) == Params(corpus={"dir": corpus})
+    assert "My note" in (folder / "dvc.yaml.1.old").read_text("utf-8")
+    assert "My note" not in (folder / "dvc.yaml").read_text("utf-8")
+    assert (folder / "lexicon.txt").read_text("utf-8") == "твор+ог\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "message"),
+    [
+        ({}, {"recipe": "ruslan"}, "needs a corpus"),
+        ({"dvc.yaml": "stages: {}"}, {}, "another pipeline's"),
+        ({"params.yaml": "alpha: 1"}, {}, "alpha: no such setting"),
+    ],
+)
+def test_a_refusal_writes_nothing(tmp_path, files, arguments, message):
+    folder = tmp_path / "voice"
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    with pytest.raises(KokoroError, match=message):
+        init(folder, **arguments)
+    assert {path.name: path.read_text() for path in folder.iterdir()} == files
+
+
+def test_a_missing_extra_gives_its_install_command():
+    require_extra("scores", "json")
+    with pytest.raises(KokoroError, match=r"pip install 'kokoro-russian\[scores\]'"):
+        require_extra("scores", "json", "no_such_library")
+
+
+def test_the_shell_completes_commands():
+    words = {"_KOKORO_COMPLETE": "complete_bash", "COMP_WORDS": "kokoro tra", "COMP_CWORD": "1"}
+    program = Path(sys.executable).with_name("kokoro")
+    offered = subprocess.check_output([program], env=os.environ | words, text=True)
+    assert offered.split() == ["train", "train-vocoder"]
+
+
+def test_help_imports_nothing_slow():
+    code = "import sys, kokoro.cli.main; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "kokoro.cli.init" in loaded
+    assert not loaded & {"torch", "numpy", "pandas", "dvc"}
