@@ -91,9 +91,10 @@ def main() -> None:
     torch.set_num_threads(options.threads)
     clips = read_index(options.features).clips
     voice, peer = Voice.load(options.model), piper(options.threads)
-    for number, text in enumerate(clips.query("split == 'train'")["text"][:5]):
+    for number, text in enumerate(clips.query("split == 'train'")["text"][:20]):
         voice.synthesize(text)
-        peer(number)
+        if number < len(ENGLISH):
+            peer(number)
 
     held_out = clips.query("split != 'train'")
     spoken, seconds, waits = np.zeros(2), np.zeros(2), []
@@ -113,8 +114,9 @@ def main() -> None:
     print(f"Piper        {theirs:.1f} x real time")
     print(f"ratio        {ours / theirs:.1f}  (target: at least {RATIO_TARGET})")
     print(
-        f"first audio  median {np.median(waits):.0f} ms, longest {max(waits):.0f} ms  "
-        f"(target: within {FIRST_AUDIO_TARGET_MS})"
+        f"first audio  median {np.median(waits):.0f} ms, longest {max(waits):.0f} ms; "
+        f"{sum(wait <= FIRST_AUDIO_TARGET_MS for wait in waits)} within the target of "
+        f"{FIRST_AUDIO_TARGET_MS}"
     )
     if options.onnx:
         compare_onnx(voice, options.onnx, held_out["phonemes"].tolist(), options.threads)

@@ -61,7 +61,7 @@ class Shell:
             env=self.environment,
             capture_output=True,
             encoding="utf-8",
-            timeout=600,
+            timeout=400,
         )
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
@@ -80,7 +80,7 @@ def stages_run(output):
 
 
 def test_init_repro_experiments_sharing_and_upgrades(small_corpus, tmp_path):
-    home = tmp_path / "мои голоса"
+    home = tmp_path / "my voices"
     corpus = shutil.copytree(small_corpus, home / "my-corpus")
     shell = Shell(home)
     init, enter, repro, speak, commit, experiment, difference = quick_start()
@@ -107,8 +107,8 @@ def test_init_repro_experiments_sharing_and_upgrades(small_corpus, tmp_path):
     assert not re.search(r"\.(npz|pth|wav|html|parquet)$", shell("git ls-files"), re.M)
 
     # A colleague gets the same voice, and nothing is computed again.
-    shell("dvc push && git clone . ../clone")
-    shell("cd ../clone")
+    shell("dvc push && git clone . '../мой клон'")
+    shell("cd ../мой клон")
     shell("dvc pull")
     assert stages_run(shell(repro)) == []
     shell(speak)

@@ -30,7 +30,7 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
 
-def test_inside_a_repository_it_commits_only_its_own_files(tmp_path):
+def test_inside_a_repository_it_commits_only_its_own_files(tmp_path, caplog):
     top = tmp_path / "top"
     folder = top / "голос 1"
     folder.mkdir(parents=True)
@@ -39,6 +39,7 @@ def test_inside_a_repository_it_commits_only_its_own_files(tmp_path):
     git(top, "add", "notes.txt")
     (folder / ".gitignore").write_text("secret")
     init(folder)
+    assert "--temp or --queue" in caplog.text
     assert not (folder / ".git").exists()
     assert (folder / ".gitignore").read_text().startswith("secret\n/.kokoro/\n")
     status = git(top, "-c", "core.quotePath=false", "status", "--porcelain").splitlines()

@@ -86,4 +86,4 @@ def _nearest(key: str, keys: list[str]) -> str:
     close = [initials] if initials in siblings else difflib.get_close_matches(name, siblings, n=1)
     if close:
         return siblings[close[0]]
-    return difflib.get_close_matches(key, same_name or keys, n=1, cutoff=0)[0]
+    return same_name[0] if same_name else difflib.get_close_matches(key, keys, n=1, cutoff=0)[0]
