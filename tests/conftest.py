@@ -19,6 +19,11 @@ settings.load_profile("seeded")
 os.environ.pop("DVC_ROOT", None)
 
 
+def pytest_collection_modifyitems(items):
+    """Start the longest test first, so that it doesn't run on alone at the end."""
+    items.sort(key=lambda item: item.path.name != "test_dvc.py")
+
+
 @pytest.fixture(scope="session")
 def demo_source():
     """The unpacked Festival voice: wav/, lab/ and etc/txt.done.data."""

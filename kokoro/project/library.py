@@ -13,11 +13,15 @@ from ruamel.yaml import YAML
 from kokoro.core.files import write_text
 from kokoro.core.hashing import hash_file, hash_values
 
-TEMPLATES = Path(__file__).with_name("templates")
 PIPELINES = ("dvc.yaml", "stages/dvc.yaml")
 FOLDER = Path("stages/fingerprints")
 
 _INSTALLED = Path(__file__).parents[2]
+
+
+def template(name: str) -> str:
+    # Under its own name, DVC would take a template for a pipeline.
+    return (Path(__file__).with_name("templates") / f"{name}.template").read_text("utf-8")
 
 
 def library_deps(stage: dict[str, Any]) -> list[str]:
@@ -30,7 +34,7 @@ def fingerprint_path(stage: str) -> Path:
 
 def write_fingerprints(project: Path) -> None:
     for pipeline in PIPELINES:
-        for name, stage in YAML(typ="safe").load(TEMPLATES / pipeline)["stages"].items():
+        for name, stage in YAML(typ="safe").load(template(pipeline))["stages"].items():
             lines = (f"{_hash_source(_INSTALLED / dep)}  {dep}\n" for dep in library_deps(stage))
             write_text(project / fingerprint_path(name), "".join(lines))
 

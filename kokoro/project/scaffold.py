@@ -7,7 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from kokoro.project.library import FOLDER, PIPELINES, TEMPLATES, fingerprint_path, library_deps
+from kokoro.project.library import FOLDER, PIPELINES, fingerprint_path, library_deps, template
 
 STAGES = (
     *("validate_corpus", "mfa_align", "extract_features", "train", "evaluate", "analyze"),
@@ -35,8 +35,8 @@ _LIBRARY_STAGE = f"""\
 
 def project_files(with_demo: bool) -> dict[str, str]:
     """Everything but params.yaml and the ignore files, by path."""
-    files = {name: _template(name) for name in (*USERS_OWN, *["data/dvc.yaml"] * with_demo)}
-    files |= {name: _for_an_installed_library(_template(name)) for name in PIPELINES}
+    files = {name: template(name) for name in (*USERS_OWN, *["data/dvc.yaml"] * with_demo)}
+    files |= {name: _for_an_installed_library(template(name)) for name in PIPELINES}
     files["stages/dvc.yaml"] += _LIBRARY_STAGE
     files["stages/__init__.py"] = '"""The DVC stages: each calls one command of the library."""\n'
     return files | {f"stages/{stage}.py": stage_script(stage) for stage in STAGES}
@@ -75,10 +75,6 @@ def dump(values: Any) -> str:
     text = io.StringIO()
     round_trip().dump(values, text)
     return text.getvalue()
-
-
-def _template(name: str) -> str:
-    return (TEMPLATES / name).read_text("utf-8")
 
 
 def _for_an_installed_library(text: str) -> str:

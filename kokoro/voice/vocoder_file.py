@@ -109,7 +109,9 @@ def vocoder_for(
             own = unpack_vocoder(
                 voice if "vocoder" in voice else read_file(path), path, device, settings
             )
-            if settings is None or settings.kind == own.settings.kind:
+            if not own.settings.has_weights:  # it fits any audio settings
+                settings = settings or own.settings
+            elif settings is None or settings.kind == own.settings.kind:
                 own.require(audio, f"The vocoder {path}")
                 return own
     return open_vocoder(settings or VocoderSettings(), audio, device)

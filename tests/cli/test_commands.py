@@ -1,12 +1,18 @@
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import soundfile
 from typer.testing import CliRunner
 
+from kokoro import Voice
+from kokoro.cli.export import export
 from kokoro.cli.main import app
+from kokoro.cli.train_vocoder import train_vocoder
 from kokoro.core.errors import KokoroError
+from kokoro.core.settings.vocoder import VocoderSettings
 from tests.support import kokoro
 
 
@@ -139,3 +145,16 @@ def test_the_doctor_passes_here_and_fails_on_an_absent_device(tmp_path, monkeypa
     sick = CliRunner().invoke(app, ["doctor", "-S", "train.device=cuda:63"])
     assert "FAIL  device: This machine has no device cuda:63" in sick.output
     assert isinstance(sick.exception, KokoroError)
+
+
+def test_the_vocoder_stage_stores_a_choice_for_synthesis_and_export(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(trained, "models/kokoro_russian")
+    choice = ["vocoder.kind=griffin_lim", "vocoder.griffin_lim_iterations=5", "audio.n_mels=64"]
+    train_vocoder(overrides=choice, if_chosen=True)
+    export(output=Path("one.pth"))
+    with pytest.raises(KokoroError, match="--force"):
+        export(output=Path("one.pth"))
+    shutil.rmtree("models")
+    expected = VocoderSettings(kind="griffin_lim", griffin_lim_iterations=5)
+    assert Voice.load("one.pth").vocoder.settings == expected

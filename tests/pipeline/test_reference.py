@@ -1,12 +1,13 @@
 """The files that mirror the settings tree, and those that `kokoro init` copies, stay true."""
 
 import pytest
+from dvc.repo import Repo
 from ruamel.yaml import YAML
 
 from kokoro.cli.params import load_params
 from kokoro.cli.settings import default_params, reference_page
 from kokoro.core.settings.params import Params, setting_keys
-from kokoro.project.library import PIPELINES, TEMPLATES
+from kokoro.project.library import PIPELINES, template
 from kokoro.project.scaffold import IGNORED, STAGES, stage_script
 from tests.support import ROOT
 
@@ -35,7 +36,7 @@ def test_the_reference_page_is_current():
 
 @pytest.mark.parametrize("name", [*PIPELINES, "data/dvc.yaml"])
 def test_the_templates_are_the_repositorys_own_pipelines(name):
-    assert (TEMPLATES / name).read_text("utf-8") == (ROOT / name).read_text("utf-8")
+    assert template(name) == (ROOT / name).read_text("utf-8")
 
 
 def test_a_new_project_has_the_repositorys_scripts_and_ignores():
@@ -43,3 +44,12 @@ def test_a_new_project_has_the_repositorys_scripts_and_ignores():
         assert (ROOT / "stages" / f"{stage}.py").read_text("utf-8") == stage_script(stage)
     for name, lines in IGNORED.items():
         assert set(lines) <= set((ROOT / name).read_text("utf-8").splitlines())
+
+
+def test_dvc_finds_the_repositorys_stages_and_their_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path))
+    with Repo(str(ROOT), config={"core": {"no_scm": not (ROOT / ".git").exists()}}) as repository:
+        stages = repository.index.stages
+        assert {stage.name for stage in stages} == set(STAGES) - {"library"}
+        paths = [dep.def_path for stage in stages for dep in stage.deps]
+    assert all((ROOT / path).exists() for path in paths if path.startswith(("kokoro/", "stages/")))
