@@ -1,7 +1,9 @@
 """Choosing a device, and what differs between CPU, CUDA and Apple's MPS."""
 
+import ctypes
 import functools
 import logging
+import platform
 from dataclasses import dataclass
 
 import psutil
@@ -81,6 +83,14 @@ def memory_use(device: torch.device) -> tuple[int, int]:
     if device.type == "mps":
         return torch.mps.driver_allocated_memory(), torch.mps.recommended_max_memory()
     return psutil.Process().memory_info().rss, psutil.virtual_memory().total
+
+
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back to the system, and each CPU step would fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # mallopt's own numbers
+        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
 
 
 def release_cache(device: torch.device) -> None:

@@ -12,7 +12,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from kokoro.core.devices import choose_device
+from kokoro.core.devices import choose_device, keep_freed_memory
 from kokoro.core.errors import KokoroError
 from kokoro.core.parallel import core_count
 
@@ -83,6 +83,8 @@ def join_world(device_name: str) -> Iterator[World]:
     device = choose_device(device_name, int(os.environ.get("LOCAL_RANK", 0)))
     if device.type == "cuda":
         torch.cuda.set_device(device)
+    if device.type == "cpu":
+        keep_freed_memory()
     if size == 1:
         yield World(device)
         return
