@@ -1,6 +1,8 @@
 """Spreading work over the machine's cores."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import joblib
@@ -26,4 +28,9 @@ def parallel_map(
     if workers <= 1:
         return map(function, items)
     pool = joblib.Parallel(n_jobs=workers, return_as="generator")
-    return iter(pool(joblib.delayed(function)(item) for item in items))
+    return iter(pool(joblib.delayed(_call_in)(Path.cwd(), function, item) for item in items))
+
+
+def _call_in(folder: Path, function: Callable[[T], R], item: T) -> R:
+    os.chdir(folder)  # a worker is reused, and would resolve paths from where it was started
+    return function(item)

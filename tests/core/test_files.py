@@ -1,4 +1,5 @@
 import csv
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from kokoro.core.errors import FormatError
 from kokoro.core.files import atomic_path, work_dir, write_csv, write_json
 from kokoro.core.memo import Memo
+from kokoro.core.parallel import parallel_map
 from kokoro.core.tables import TableFormat
 
 
@@ -62,3 +64,11 @@ def test_a_damaged_memo_is_rebuilt(tmp_path):
     assert memo.get(["a"]) == {}
     memo.put({"a": [1, "б"]})
     assert memo.get(["a", "b"]) == {"a": [1, "б"]}
+
+
+def test_reused_workers_follow_the_working_directory(tmp_path, monkeypatch):
+    for name in ("one", "other"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "file").write_text(name)
+        monkeypatch.chdir(tmp_path / name)
+        assert list(parallel_map(Path.read_text, [Path("file")] * 2, jobs=2)) == [name] * 2
