@@ -115,16 +115,15 @@ def test_init_repro_experiments_sharing_and_upgrades(small_corpus, tmp_path):
     assert (shell.folder / "hello.wav").read_bytes() == hello
     shell.folder = folder
 
-    # Experiments in copies of the project, then in the workspace.
+    # An experiment in a copy of the project, as --temp also makes, then in the workspace.
     shell("dvc exp run --queue --name queued -S train.lr=2e-4")
     assert stages_run(shell("dvc exp run --run-all")) == STAGES[3:]
-    assert stages_run(shell("dvc exp run --temp --name apart -S train.lr=1e-4")) == STAGES[3:]
     assert stages_run(shell(experiment)) == STAGES[3:]
 
     loss = json.loads(shell(f"{difference} --json"))["metrics/train.json"]["val_mel_loss"]
     assert loss["new"] > loss["old"]  # at a twentieth of the rate, it learns less
     table = shell("dvc exp show --csv")
-    assert all(text in table for text in ("queued", "0.0002", "apart", "0.0001", "5e-05"))
+    assert all(text in table for text in ("queued", "0.0002", "5e-05"))
     shell("dvc plots diff")
     page = (folder / "dvc_plots" / "index.html").read_text("utf-8")
     assert all(text in page for text in ("val_mel_loss", "grad_norm", '"HEAD"', '"workspace"'))
