@@ -10,7 +10,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 GREETING := Здравствуйте! Этот голос только что научился говорить по-русски.
 
-.PHONY: demo test pytest lint install mfa
+.PHONY: demo test lint install mfa
 
 demo: mfa
 	@git rev-parse --git-dir >/dev/null 2>&1 || git init --quiet
@@ -20,12 +20,8 @@ demo: mfa
 	@echo 'Hear the voice:   reports/hello.wav'
 	@echo 'Open the report:  reports/report.html'
 
-test: mfa
-	$(MAKE) --jobs 2 lint pytest
-
-# More workers than a small machine has cores: many tests wait on other processes.
-pytest: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal
+test: lint mfa
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .
