@@ -107,10 +107,12 @@ class Sampler:
         self.epoch += 1
         self._plan(list(range(len(self.examples))))
 
-    def take(self, count: int) -> list[list[Example]]:
+    def peek(self, count: int) -> list[list[Example]]:
         """The next batches: fewer than `count` at the end of an epoch."""
-        taken, self.pending = self.pending[:count], self.pending[count:]
-        batches = [[self.examples[index] for index in batch] for batch in taken]
+        return [[self.examples[index] for index in batch] for batch in self.pending[:count]]
+
+    def take(self, count: int) -> list[list[Example]]:
+        batches, self.pending = self.peek(count), self.pending[count:]
         self._frames_left -= sum(example.frames for batch in batches for example in batch)
         return batches
 

@@ -39,7 +39,7 @@ class Gradients:
             views = self.groups[name].split([parameter.numel() for parameter in parameters])
             for parameter, view in zip(parameters, views, strict=True):
                 parameter.grad = view.view_as(parameter)
-        self.limits: list[float] = [getattr(limits, name, float("inf")) for name in groups]
+        self.limits = self.flat.new_tensor([getattr(limits, name, torch.inf) for name in groups])
 
     def zero(self) -> None:
         self.buffer.zero_()
@@ -48,16 +48,12 @@ class Gradients:
         """One for each group."""
         return torch.stack([torch.linalg.vector_norm(group) for group in self.groups.values()])
 
-    def clip(self, norms: list[float], limit: float) -> float:
+    def clip(self, norms: Tensor, limit: Tensor | float) -> Tensor:
         """Clip each group to its own limit, then all to `limit`. Returns the norm that is left."""
-        kept = [min(norm, most) for norm, most in zip(norms, self.limits, strict=True)]
-        total = total_norm(kept)
-        overall = min(1.0, limit / total) if total else 1.0
-        for group, norm, keep in zip(self.groups.values(), norms, kept, strict=True):
-            if overall * keep < norm:
-                group.mul_(overall * keep / norm)
-        return min(total, limit)
-
-
-def total_norm(norms: list[float]) -> float:
-    return float(sum(norm * norm for norm in norms) ** 0.5)
+        kept = torch.minimum(norms, self.limits)
+        total = kept.norm()
+        left = total.clamp(max=limit)
+        scales = torch.where(norms > 0, kept / norms * (left / total), 1.0)
+        for group, scale in zip(self.groups.values(), scales, strict=True):
+            group.mul_(scale)
+        return left

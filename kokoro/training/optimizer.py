@@ -3,14 +3,14 @@
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from kokoro.core.errors import SettingsError
 from kokoro.core.settings.train import TrainSettings
 from kokoro.training.lamb import Lamb
 
 _BETAS = (0.9, 0.98)
-_CONTEST_BETAS = (0.8, 0.98)  # with more momentum, a network and its critic circle each other
+_CRITIC_BETAS = (0.8, 0.98)  # with more momentum, a critic lags behind what it judges
 
 
 class Optimizer:
@@ -19,16 +19,22 @@ class Optimizer:
     def __init__(self, model: nn.Module, settings: TrainSettings, device: torch.device) -> None:
         groups = _groups(model, settings)
         self.fused = settings.optimizer == "adamw" and use_fused(settings.fused, device)
+        self._skips_by_itself = self.fused and device.type != "mps"
         self.inner: torch.optim.Optimizer = (
             torch.optim.AdamW(groups, betas=_BETAS, fused=self.fused or None)
             if settings.optimizer == "adamw"
             else Lamb(groups, _BETAS)
         )
 
-    def step(self, rate: float) -> None:
+    def step(self, rate: float, skip: Tensor | None = None) -> None:
+        """A fused step reads `skip` on the device, as it reads a loss scaler's verdict."""
         for group in self.inner.param_groups:
             group["lr"] = rate * group["scale"]
-        self.inner.step()
+        if self._skips_by_itself:
+            self.inner.found_inf = skip if skip is None else skip.float()  # type: ignore[attr-defined]
+            self.inner.step()
+        elif not skip:
+            self.inner.step()
 
     def state_dict(self) -> dict[str, Any]:
         return {"moments": self.inner.state_dict()["state"]}
@@ -74,7 +80,7 @@ def _groups(model: nn.Module, settings: TrainSettings) -> list[dict[str, Any]]:
             "scale": scales.get(part, 1.0),
             "weight_decay": settings.weight_decay if is_matrix else 0.0,
             "adapt": is_matrix,
-            "betas": _CONTEST_BETAS if part == "critic" else _BETAS,
+            "betas": _CRITIC_BETAS if part == "critic" else _BETAS,
         }
         for (part, is_matrix), parameters in members.items()
     ]

@@ -3,6 +3,9 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import torch
+from torch import Tensor
+
 from kokoro.core.errors import KokoroError
 from kokoro.core.settings.train import TrainSettings
 
@@ -24,21 +27,25 @@ class Safeguards:
         self.settings = settings
         self.record = _Record()
 
-    def clip_limit(self, norm: float, warmed: float) -> float:
-        """Note a finite step and return the norm to clip it to. `warmed` goes from 0 to 1."""
+    def threshold(self, warmed: float) -> float:
+        """The norm above which the next step explodes. `warmed` goes from 0 to 1."""
         rule, record = self.settings.explosion, self.record
-        threshold = rule.first_floor + (rule.floor - rule.first_floor) * warmed
-        if record.good_steps >= rule.after_steps:
-            threshold = max(threshold, rule.factor * record.average_norm)
+        floor = rule.first_floor + (rule.floor - rule.first_floor) * warmed
+        trusted = record.good_steps >= rule.after_steps
+        return max(floor, rule.factor * record.average_norm) if trusted else floor
+
+    def clip_limit(self, exploded: Tensor) -> Tensor:
+        usual = self.settings.clip_norm
+        return torch.where(exploded, min(self.settings.explosion.clip_norm, usual), usual)
+
+    def note_step(self, norm: float, threshold: float) -> None:
+        record = self.record
         # An explosion counts only up to the threshold, or it would hide the next one.
-        weight = rule.smoothing if record.good_steps else 0.0
+        weight = self.settings.explosion.smoothing if record.good_steps else 0.0
         record.average_norm = weight * record.average_norm + (1 - weight) * min(norm, threshold)
+        record.explosions += norm > threshold
         record.good_steps += 1
         record.skips_in_a_row = 0
-        if norm <= threshold:
-            return self.settings.clip_norm
-        record.explosions += 1
-        return min(rule.clip_norm, self.settings.clip_norm)
 
     def note_skip(self) -> None:
         self.record.skips += 1

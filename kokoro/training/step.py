@@ -12,7 +12,7 @@ from torch import Tensor
 from kokoro.core.devices import is_out_of_memory, release_cache
 from kokoro.core.errors import KokoroError
 from kokoro.training.examples import Example
-from kokoro.training.gradients import Gradients, total_norm
+from kokoro.training.gradients import Gradients
 from kokoro.training.precision import Precision
 from kokoro.training.state import RunState
 from kokoro.training.task import Load
@@ -41,6 +41,7 @@ class Stepper:
         self.state, self.loader, self.objective = state, loader, state.objective
         notes = len(self.objective.weights) + 3
         self.gradients = Gradients(state.learners, state.settings.group_clip, notes)
+        self._ahead: dict[tuple[Example, ...], Any] = {}
 
     def __call__(self, stop_requested: bool) -> StepResult:
         state = self.state
@@ -61,16 +62,18 @@ class Stepper:
         self.gradients.notes.copy_(torch.cat([clip_sums.sum(0), flags]))
         state.world.add_up(self.gradients.buffer)
         state.precision.scaler.unscale_(state.optimizer.inner)
-        figures = torch.cat([self.gradients.notes, self.gradients.norms()]).tolist()
-        *sums, all_clips, any_ran_out, any_stop = figures[: len(self.gradients.notes)]
-        norms = figures[len(self.gradients.notes) :]
-
-        state.counters.consumed_samples += round(all_clips)
         rate = state.schedule.rate(state.counters.step, done)
+        threshold = state.safeguards.threshold(state.schedule.warmed(state.counters.step))
+        pending = self._update(rate, threshold)
+        self._load_ahead()
+
+        figures = pending.tolist()  # the only wait for the device, with all its work handed out
+        *sums, all_clips, any_ran_out, any_stop, norm, clipped = figures
+        state.counters.consumed_samples += round(all_clips)
         scalars = {"lr": rate, "lr_encoder": rate * state.settings.encoder_lr_scale}
         if all(map(math.isfinite, figures)):
             state.history.add_step(sums, counts)
-            scalars |= {**self.objective.means(sums, counts), **self._update(norms, rate)}
+            scalars |= self.objective.means(sums, counts) | self._accept(norm, clipped, threshold)
         else:
             self._skip(batches, clip_sums, losses_finite=all(map(math.isfinite, sums)))
         state.precision.scaler.update()
@@ -95,7 +98,8 @@ class Stepper:
             sums = [self.gradients.flat.new_zeros(0, len(counts))]
             try:
                 for batch in batches:
-                    sums.append(self._backward(self.state.precision, self.loader(batch), counts))
+                    loaded = self._ahead.pop(tuple(batch), None) or self.loader(batch)
+                    sums.append(self._backward(self.state.precision, loaded, counts))
                 return torch.cat(sums), ran_out
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
@@ -114,15 +118,30 @@ class Stepper:
         precision.scaler.scale(loss).backward()
         return sums.detach()
 
-    def _update(self, norms: list[float], rate: float) -> dict[str, float]:
-        state, step, norm = self.state, self.state.counters.step, total_norm(norms)
-        explosions = state.safeguards.record.explosions
-        limit = state.safeguards.clip_limit(norm, state.schedule.warmed(step))
-        if state.safeguards.record.explosions > explosions:
+    def _update(self, rate: float, threshold: float) -> Tensor:
+        """Clip and step, or skip, as the device finds. Returns the notes and the norms."""
+        norms = self.gradients.norms()
+        norm = norms.norm()
+        clipped = self.gradients.clip(norms, self.state.safeguards.clip_limit(norm > threshold))
+        figures = torch.cat([self.gradients.notes, torch.stack([norm, clipped])])
+        self.state.optimizer.step(rate, skip=~figures.isfinite().all())
+        return figures
+
+    def _load_ahead(self) -> None:
+        """Prepare the next batch while the device is busy. If it doesn't fit, its step copes."""
+        upcoming = self.state.world.share(self.state.sampler.peek(self.state.batches_per_step))
+        try:
+            self._ahead = {tuple(batch): self.loader(batch) for batch in upcoming[:1]}
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
+
+    def _accept(self, norm: float, clipped: float, threshold: float) -> dict[str, float]:
+        step = self.state.counters.step
+        self.state.average.update(step)
+        self.state.safeguards.note_step(norm, threshold)
+        if norm > threshold:
             log.warning("Step %d: the gradient norm exploded to %.3g; clipped hard.", step, norm)
-        clipped = self.gradients.clip(norms, limit)
-        state.optimizer.step(rate)
-        state.average.update(step)
         return {"grad_norm": norm, "grad_norm_clipped": clipped, "clipped": float(clipped < norm)}
 
     def _skip(self, batches: Batches, clip_sums: Tensor, losses_finite: bool) -> None:

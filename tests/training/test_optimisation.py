@@ -1,18 +1,25 @@
+import copy
+
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
 
 from kokoro.core.errors import SettingsError
 from kokoro.core.settings.model import ModelSettings
 from kokoro.core.settings.train import GroupClipSettings, TrainSettings
 from kokoro.training import optimizer
+from kokoro.training.acoustic_task import AcousticTask
 from kokoro.training.averaging import AveragedWeights
-from kokoro.training.gradients import Gradients, total_norm
+from kokoro.training.fitting import Fit
+from kokoro.training.gradients import Gradients
 from kokoro.training.lamb import Lamb
 from kokoro.training.precision import choose_by_trial
 from kokoro.training.safeguards import Safeguards
 from kokoro.training.schedule import Schedule
 from kokoro.training.starting import new_model
 from kokoro.training.trial import made_up_profile
+from kokoro.training.world import World
+from tests.training.runs import QUICK
 
 CPU = torch.device("cpu")
 
@@ -64,6 +71,39 @@ def test_each_part_moves_at_its_own_rate(model):
         assert (before[name] - weight).mean().item() == pytest.approx(0.01 * scale, rel=1e-2)
 
 
+@pytest.mark.parametrize("values", [{}, {"fused": "off"}, {"optimizer": "lamb"}], ids=str)
+def test_a_skipped_step_leaves_no_trace(model, values):
+    twin = copy.deepcopy(model)
+    for network, gradients in ((model, [1, torch.nan, -3]), (twin, [1, -3])):
+        stepping = optimizer.Optimizer(network, TrainSettings(**values), CPU)
+        for gradient in gradients:
+            for weight in network.parameters():
+                weight.grad = torch.full_like(weight, gradient)
+            stepping.step(0.01, skip=torch.tensor(gradient).isnan())
+    torch.testing.assert_close(model.state_dict(), twin.state_dict(), atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("amp", ["off", "bf16", "fp16"])
+def test_a_step_reads_from_the_device_only_after_the_weights_have_moved(index, tmp_path, amp):
+    task = AcousticTask(index, ModelSettings(preset="tiny"), TrainSettings(amp=amp, **QUICK))
+    fit = Fit(task, tmp_path, World(CPU))
+    fit.state.sampler.start_epoch()
+    fit.trainer.stepper(False)
+    weight, reads = fit.state.model.encoder.symbols.weight, []
+    before = weight.detach().clone()
+
+    class Watch(TorchFunctionMode):
+        def __torch_function__(self, function, _types, arguments=(), options=None):
+            name = getattr(function, "__name__", "").strip("_")
+            if name in ("item", "tolist", "bool", "int", "index", "cpu", "numpy", "nonzero"):
+                reads.append((name, not torch.equal(weight, before)))
+            return function(*arguments, **options or {})
+
+    with Watch():
+        fit.trainer.stepper(False)
+    assert reads == [("tolist", True)]
+
+
 def test_lamb_steps_in_proportion_to_the_weights():
     weight = torch.nn.Parameter(torch.full((2, 2), 5.0))
     weight.grad = torch.tensor([[1e-2, 1.0], [100.0, -3.0]])
@@ -105,11 +145,11 @@ def test_groups_are_clipped_before_the_whole(model):
     assert set(gradients.groups) == {*GroupClipSettings.model_fields, "other"}
     model.stop_head.bias.grad.fill_(100)
     model.postnet.norm.bias.grad[0] = 1.2
-    assert gradients.clip(gradients.norms().tolist(), limit=1.5) == pytest.approx(1.3)
+    assert gradients.clip(gradients.norms(), limit=1.5).item() == pytest.approx(1.3)
     assert model.stop_head.bias.grad.item() == pytest.approx(0.5)
     assert model.postnet.norm.bias.grad[0].item() == pytest.approx(1.2)  # not swamped by the head
-    assert gradients.clip(gradients.norms().tolist(), limit=0.13) == pytest.approx(0.13)
-    assert total_norm(gradients.norms().tolist()) == pytest.approx(0.13)
+    assert gradients.clip(gradients.norms(), limit=0.13).item() == pytest.approx(0.13)
+    assert gradients.flat.norm().item() == pytest.approx(0.13)
 
 
 @pytest.mark.parametrize(
@@ -125,8 +165,9 @@ def test_groups_are_clipped_before_the_whole(model):
 def test_an_explosion_must_pass_both_the_average_and_the_floor(usual, norm, warmed, explodes):
     safeguards = Safeguards(TrainSettings())
     for _ in range(100):
-        safeguards.clip_limit(usual, warmed)
-    assert safeguards.clip_limit(norm, warmed) == (0.3 if explodes else 1.5)
+        safeguards.note_step(usual, safeguards.threshold(warmed))
+    limit = safeguards.clip_limit(torch.tensor(norm) > safeguards.threshold(warmed))
+    assert limit.item() == pytest.approx(0.3 if explodes else 1.5)
 
 
 @pytest.mark.parametrize(
