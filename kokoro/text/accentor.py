@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from types import SimpleNamespace
 from typing import Any
 
 from kokoro.core.errors import TextError
+from kokoro.text.phrases import left_uncompiled
 from kokoro.text.words import LETTERS, in_case_of, vowel_positions, with_mark
 
 LONGEST_WORD = 40
@@ -99,31 +99,9 @@ def _contained() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-@contextmanager
-def _phrases_compiled_on_use() -> Iterator[None]:
-    """Unpickling the model compiles a pattern for each homograph: three quarters of its load time.
-
-    Those patterns, known by their tag, get a stand-in. All others compile as usual.
-    """
-    name = "_compile"  # the function that a pickled pattern calls
-    compile_now = getattr(re, name)
-
-    def compile_or_defer(pattern: Any, flags: int) -> Any:
-        if not (isinstance(pattern, str) and "HOMO" in pattern):
-            return compile_now(pattern, flags)
-        compiled = cache(lambda: compile_now(pattern, flags))
-        return SimpleNamespace(search=lambda text: compiled().search(text))
-
-    setattr(re, name, compile_or_defer)
-    try:
-        yield
-    finally:
-        setattr(re, name, compile_now)
-
-
 @cache
 def _model() -> Any:
-    with _contained(), _phrases_compiled_on_use(), warnings.catch_warnings():
+    with _contained(), left_uncompiled(), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # deprecations in torch.package and torch.jit
         from silero_stress import load_accentor
 

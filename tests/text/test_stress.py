@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 from benchmarks.text_agreement import measure
 from kokoro.core.settings.text import TextSettings
+from kokoro.text import accentor
 from kokoro.text.frontend import FrontEnd
 from kokoro.text.words import WORD
 
@@ -96,3 +98,17 @@ print(torch.is_grad_enabled(), torch.get_num_threads(), re._compile is compile_p
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("True 3 True\n", "")
+
+
+def test_set_phrases_match_as_their_whole_pattern_does():
+    patterns = accentor._model().homosolver.compiled_phrases
+    matched = 0
+    for word in sorted(patterns)[::40]:
+        phrases = patterns[word]
+        whole = re.compile(phrases.pattern, phrases.flags)
+        some = [p.replace("\\", "") for part in phrases._parts[1::2] for p in part.split("|")[-3:]]
+        for text in (*some, *(f"Вот {a.upper()}, {b}ы" for a in some for b in some), word):
+            ours, theirs = phrases.search(text), whole.search(text)
+            assert (ours and ours.groupdict()) == (theirs and theirs.groupdict())
+            matched += theirs is not None
+    assert matched > 100
