@@ -20,8 +20,9 @@ demo: mfa
 	@echo 'Hear the voice:   reports/hello.wav'
 	@echo 'Open the report:  reports/report.html'
 
+# The tests start many processes, which would each compile the library if bytecode were not kept.
 test: lint mfa
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from kokoro.cli.running import collect_less_often
 from tests.support import kokoro, unavailable
 
 settings.register_profile(
@@ -14,6 +15,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+collect_less_often()
 
 # Under `dvc exp run` or a stage, this would send the tests' caches to the real project.
 os.environ.pop("DVC_ROOT", None)

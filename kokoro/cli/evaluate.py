@@ -8,11 +8,13 @@ def evaluate(params: ParamsFile = None, overrides: Overrides = None) -> None:
     """Speak the held-out sentences, and score how well they can be understood."""
     settings = load_params(params, overrides)
 
+    from kokoro.core.devices import keep_freed_memory
     from kokoro.core.files import work_dir
     from kokoro.evaluation.metrics import summarize
     from kokoro.evaluation.results import audio_path
     from kokoro.evaluation.stage import evaluate_voice
 
+    keep_freed_memory()
     paths = settings.paths
     evaluation = evaluate_voice(
         paths.model,

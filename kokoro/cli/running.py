@@ -1,6 +1,8 @@
 """Running a command so that a user's mistake ends in a message, not a traceback."""
 
+import atexit
 import errno
+import gc
 import io
 import os
 import signal
@@ -45,6 +47,7 @@ def run(app: typer.Typer) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # under any locale
     # Unwind, so that temporary files and child processes are cleaned up.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    collect_less_often()
     terminal.attach()
     try:
         app()
@@ -59,6 +62,12 @@ def run(app: typer.Typer) -> None:
         _fail(
             KokoroError(f"A cache failed: {error}.", "Make paths.work writable, with free space.")
         )
+
+
+def collect_less_often() -> None:
+    """Combing torch's objects, as they load and again at exit, takes a third of a short run."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def run_command(command: Callable[..., None]) -> None:

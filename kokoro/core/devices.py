@@ -86,7 +86,7 @@ def memory_use(device: torch.device) -> tuple[int, int]:
 
 
 def keep_freed_memory() -> None:
-    """glibc hands large blocks back to the system, and each CPU step would fault them in again."""
+    """glibc hands large blocks back to the system, and each pass would fault them in again."""
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3  # mallopt's own numbers
         ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)

@@ -3,13 +3,15 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import soundfile
+import torch
 from scipy.ndimage import uniform_filter1d
+from torch import Tensor, nn
 
 from kokoro.audio.io import Samples, read_audio
 
@@ -57,11 +59,8 @@ class Recognizer:
             batch = clips[start : start + self.batch_size]
             limits = [_SPARE_TOKENS + len(clip) * _TOKENS_PER_SECOND // RATE for clip in batch]
             with _quiet():
-                inputs = processor(
-                    batch, sampling_rate=RATE, return_tensors="pt", return_attention_mask=True
-                )
                 rows = model.generate(
-                    **inputs,
+                    encoder_outputs=self._encode(batch),
                     language="ru",
                     task="transcribe",
                     do_sample=False,
@@ -72,6 +71,15 @@ class Recognizer:
                 kept = [row[:limit] for row, limit in zip(rows, limits, strict=True)]
                 texts = [processor.decode(row, skip_special_tokens=True) for row in kept]
             yield from map(str.strip, texts)
+
+    @torch.no_grad()
+    def _encode(self, clips: list[Samples]) -> Any:
+        """One at a time, so that the activations stay in the processor's cache."""
+        assert self._parts is not None
+        processor, model = self._parts
+        mels = processor(clips, sampling_rate=RATE, return_tensors="pt").input_features
+        outputs = [model.get_encoder()(mel) for mel in mels.split(1)]
+        return type(outputs[0])(torch.cat([output.last_hidden_state for output in outputs]))
 
     @cached_property
     def _parts(self) -> tuple[Any, Any] | None:
@@ -124,7 +132,18 @@ def _load(folder: Path) -> tuple[Any, Any]:
         model = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
         if not getattr(model.generation_config, "is_multilingual", False):
             raise ValueError("it knows only English")
+        for layer in (*model.get_decoder().modules(), model.proj_out):
+            if isinstance(layer, nn.Linear):
+                layer.forward = partial(_linear, layer)  # type: ignore[method-assign]
         return transformers.WhisperProcessor.from_pretrained(folder), model.float().eval()
+
+
+def _linear(layer: nn.Linear, x: Tensor) -> Tensor:
+    """For a decoding step's few rows, a CPU takes half as long with the weights on the left."""
+    if x.shape[1] > 1:
+        return nn.Linear.forward(layer, x)
+    product = (layer.weight @ x[:, 0].T).T.contiguous()[:, None]
+    return product if layer.bias is None else product + layer.bias
 
 
 @contextmanager

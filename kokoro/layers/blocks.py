@@ -61,8 +61,9 @@ class DepthwiseConv(nn.Conv1d):
         if x.device.type == "mps":
             image = image.contiguous()
         padding = (0, int(self.padding[0]))
-        mixed = F.conv2d(image, self.weight.unsqueeze(2), self.bias, 1, padding, 1, self.groups)
-        return mixed.squeeze(2).transpose(1, 2)
+        mixed = F.conv2d(image, self.weight.unsqueeze(2), None, 1, padding, 1, self.groups)
+        # Left to the convolution, the bias would double the cost of its backward pass on a CPU.
+        return mixed.squeeze(2).transpose(1, 2) + self.bias
 
 
 def feed_forward(width: int, expansion: int) -> nn.Sequential:
