@@ -117,6 +117,7 @@ stages:
       - kokoro/analysis
       - kokoro/core
       - kokoro/evaluation
+      - kokoro/training/event_files.py
     outs:
       - ${paths.reports}/report.html
       - ${paths.reports}/report.txt

@@ -11,6 +11,7 @@ from kokoro.alignment.clips import Clip, Ends, Failure
 from kokoro.alignment.scoring import Score
 from kokoro.alignment.table import (
     COLUMNS,
+    FAILED_NAME,
     TABLE_NAME,
     Alignments,
     read_alignments,
@@ -22,7 +23,6 @@ from kokoro.core.files import write_csv, write_text
 from kokoro.core.progress import track
 from kokoro.text.symbols import word_spans
 
-FAILED_NAME = "failed.csv"
 SUSPECTS_NAME = "suspects.csv"
 
 

@@ -27,6 +27,7 @@ from kokoro.alignment.mixtures import (
 )
 from kokoro.alignment.threads import thread_map
 from kokoro.core.hashing import hash_values
+from kokoro.core.outliers import robust_deviation
 from kokoro.text.symbols import word_spans
 
 _MOST_MINUTES = 20
@@ -64,9 +65,7 @@ def score_clips(
 
 def suspect_threshold(scores: Sequence[float], deviations: float) -> float:
     """The score below which a clip is a suspect. Medians keep the suspects from moving it."""
-    median = np.median(scores)
-    spread = 1.4826 * np.median(np.abs(np.array(scores) - median))
-    return float(median - deviations * max(spread, _LEAST_SPREAD))
+    return float(np.median(scores)) - deviations * max(robust_deviation(scores), _LEAST_SPREAD)
 
 
 def _train(clips: Sequence[Clip], ends: Mapping[str, Ends], jobs: int) -> PhoneModel:

@@ -19,6 +19,7 @@ from kokoro.alignment.mfa import align_with_mfa
 from kokoro.alignment.mfa_program import find_mfa, require_mfa
 from kokoro.alignment.outputs import AlignedClip
 from kokoro.alignment.scoring import score_clips, suspect_threshold
+from kokoro.alignment.table import FAILED_NAME
 from kokoro.core.errors import KokoroError, SettingsError
 from kokoro.core.settings.align import AlignSettings
 from kokoro.corpus.manifest import read_manifest
@@ -177,4 +178,4 @@ def _describe(failures: Mapping[str, Failure], total: int, folder: Path) -> str:
     lines = [f"{len(failures)} of {total} clips can't be aligned ({counts})."]
     for name, failure in list(failures.items())[:_NAMED_IN_MESSAGES]:
         lines.append(f"  {name}: {failure.kind}: {failure.detail}")
-    return "\n".join([*lines, f"{folder / outputs.FAILED_NAME} lists them all."])
+    return "\n".join([*lines, f"{folder / FAILED_NAME} lists them all."])

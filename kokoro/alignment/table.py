@@ -8,6 +8,7 @@ import pandas as pd
 from kokoro.core.tables import TableFormat
 
 TABLE_NAME = "alignments.parquet"
+FAILED_NAME = "failed.csv"
 COLUMNS = ("id", "audio_hash", "phonemes", "ends", "score", "suspect")
 
 _FORMAT = TableFormat("alignment table", 1, "kokoro mfa-align")

@@ -1,6 +1,5 @@
 """What the corpus holds, what it lost on the way, and which clips may harm the voice."""
 
-import csv
 from collections import Counter
 from dataclasses import dataclass
 from itertools import chain
@@ -9,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from kokoro.alignment.outputs import FAILED_NAME
+from kokoro.alignment.table import FAILED_NAME
 from kokoro.core.errors import FormatError
+from kokoro.core.files import read_csv
+from kokoro.core.outliers import robust_deviation
 from kokoro.core.settings.paths import PathSettings
 from kokoro.corpus.lists import REJECTED
 from kokoro.features.index import INDEX_NAME, read_index
 from kokoro.training.layout import CLIP_LOSSES_NAME
 
-_MAD_TO_DEVIATION = 1.4826
 _LEAST_SPREAD = 0.05  # of the median, so that near-equal losses make no suspects
 _FEWEST_CLIPS = 8
 
@@ -51,7 +51,7 @@ def study_corpus(paths: PathSettings, model: Path, outlier_deviations: float) ->
         return None
     index = read_index(paths.features)
     clips = index.clips.assign(seconds=index.clips["frames"] / index.profile.audio.frame_rate)
-    losses = _clip_losses(model / CLIP_LOSSES_NAME, set(clips["id"]))
+    losses = _clip_losses(model / CLIP_LOSSES_NAME)
     if losses and not clips["id"].isin(list(losses)).any():
         return None
     clips["mel_loss"] = clips["id"].map(losses).astype(float)
@@ -69,7 +69,7 @@ def study_corpus(paths: PathSettings, model: Path, outlier_deviations: float) ->
             ("validate_corpus", paths.manifest / REJECTED),
             ("mfa_align", paths.alignments / FAILED_NAME),
         )
-        for row in _read_rows(path)
+        for row in read_csv(path)
     ]
     lost += [("extract_features", clip, reason, "") for clip, reason in index.left_out.items()]
     return Corpus(
@@ -80,29 +80,18 @@ def study_corpus(paths: PathSettings, model: Path, outlier_deviations: float) ->
 
 
 def _deviations(losses: pd.Series) -> pd.Series:
-    """Distance above the median in robust deviations, which the outliers themselves don't move."""
+    """Distance above the median, in robust deviations."""
     if losses.count() < _FEWEST_CLIPS:
         return losses * np.nan
     median = losses.median()
-    spread = _MAD_TO_DEVIATION * (losses - median).abs().median()
+    spread = robust_deviation(losses.dropna())
     return (losses - median) / max(spread, _LEAST_SPREAD * median, 1e-9)
 
 
-def _clip_losses(path: Path, ids: set[str]) -> dict[str, float]:
+def _clip_losses(path: Path) -> dict[str, float]:
     try:
-        # An id that looks like a formula was written with a ' in front.
-        return {
-            row["id"] if row["id"] in ids else row["id"].removeprefix("'"): float(row["mel_loss"])
-            for row in _read_rows(path)
-        }
+        return {row["id"]: float(row["mel_loss"]) for row in read_csv(path)}
     except (KeyError, ValueError) as error:
         raise FormatError(
             f"{path} is not the table that training wrote ({error}).", "Restore or delete it."
         ) from error
-
-
-def _read_rows(path: Path) -> list[dict[str, str]]:
-    if not path.is_file():
-        return []
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        return list(csv.DictReader(file, restval=""))

@@ -1,10 +1,6 @@
-"""Reading a run's scalars from its TensorBoard event files.
-
-TensorBoard's own reader computes checksums in pure Python, which takes minutes on a long run.
-"""
+"""Reading a run's scalars from its TensorBoard event files."""
 
 import logging
-import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,13 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from google.protobuf.message import DecodeError
-from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.compat.proto.event_pb2 import SessionLog
+
+from kokoro.training.event_files import read_events
 
 log = logging.getLogger(__name__)
-
-_HEADER = struct.Struct("<QI")  # a record's length, and that length's checksum
-_FOOTER_BYTES = 4
-_LONGEST_RECORD = 2**28
 
 
 @dataclass(frozen=True)
@@ -88,19 +82,11 @@ def _started(file: Path) -> tuple[float, str]:
 
 def _events(file: Path, warn: bool = True) -> Iterator[Any]:
     """Yield the events of one file, up to its end or to the first damage."""
-    event = Event()
-    with file.open("rb") as stream:
-        while len(header := stream.read(_HEADER.size)) == _HEADER.size:
-            length, _ = _HEADER.unpack(header)
-            try:
-                if not 0 < length <= _LONGEST_RECORD:
-                    raise DecodeError
-                record = stream.read(length + _FOOTER_BYTES)
-                if len(record) < length + _FOOTER_BYTES:
-                    return  # still being written, or the run was killed
-                event = Event.FromString(record[:length])
-            except DecodeError:
-                if warn:
-                    log.warning("%s is damaged after step %d; the rest is lost.", file, event.step)
-                return
+    step = 0
+    try:
+        for event, _ in read_events(file):
+            step = event.step
             yield event
+    except DecodeError:
+        if warn:
+            log.warning("%s is damaged after step %d; the rest is lost.", file, step)

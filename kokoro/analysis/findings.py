@@ -11,7 +11,8 @@ from kokoro.core.errors import FormatError
 from kokoro.core.settings.params import Params
 from kokoro.core.settings.paths import PathSettings
 from kokoro.evaluation.results import TABLE_NAME, Evaluation, read_evaluation, voice_hash
-from kokoro.training.layout import FINAL_NAME, live_run
+from kokoro.training.layout import live_run
+from kokoro.voice.folder import FINAL_NAME
 
 
 @dataclass(frozen=True)

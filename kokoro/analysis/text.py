@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from kokoro.analysis.findings import Findings
 from kokoro.analysis.score_tables import difference_tables, scores_table
 from kokoro.analysis.tables import Table, training_tables
+from kokoro.core.messages import printable
 from kokoro.evaluation.comparison import Comparison
 
 _WIDTH = 100
@@ -58,7 +59,4 @@ def _table_lines(table: Table) -> Iterator[str]:
 
 
 def _join(lines: Iterable[str]) -> str:
-    """Names come from other people's files; keep their control characters from the terminal."""
-    return "".join(
-        "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) + "\n" for line in lines
-    )
+    return "".join(f"{printable(line)}\n" for line in lines)

@@ -13,7 +13,7 @@ from kokoro.core.errors import KokoroError
 from kokoro.core.settings.model import ModelSettings
 from kokoro.core.settings.params import Params
 from kokoro.core.settings.train import TrainSettings
-from kokoro.training.layout import FINAL_NAME, LOGS_NAME, find_checkpoints
+from kokoro.voice.folder import FINAL_NAME, LOGS_NAME, find_checkpoints
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kokoro.core.errors import SettingsError
+from kokoro.core.settings.keys import set_key
 
 if TYPE_CHECKING:
     from kokoro.core.settings.params import Params
@@ -70,16 +71,6 @@ def _apply(values: dict[str, Any], override: str) -> None:
             f"-S {override} is not of the form KEY=VALUE.", "Write it like -S train.lr=5e-5."
         )
     set_key(values, key.strip(), _value(text.strip()))
-
-
-def set_key(values: dict[str, Any], key: str, value: Any) -> None:
-    """Set a dotted key in nested sections."""
-    *sections, name = key.split(".")
-    for section in sections:
-        if not isinstance(values.get(section), dict):
-            values[section] = {}
-        values = values[section]
-    values[name] = value
 
 
 def _value(text: str) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kokoro.core.errors import KokoroError
+from kokoro.core.settings.keys import set_key
 
 if TYPE_CHECKING:
     from kokoro.core.settings.params import Params
@@ -38,8 +39,8 @@ class Workspace:
                 "Give --corpus the folder that holds the metadata file and the clips.",
             )
         self.corpus = corpus.resolve()
-        self.root = user_cache_dir().absolute() / "corpora"
-        self.folder = self.root / f"{self.corpus.name[:40]}-{hash_values(self.corpus)[:8]}"
+        name = f"{self.corpus.name[:40]}-{hash_values(self.corpus)[:8]}"
+        self.folder = user_cache_dir().absolute() / "corpora" / name
         self._choices_file = self.folder / "choices.json"
 
     def remember(self, **choices: Path | None) -> None:
@@ -50,7 +51,6 @@ class Workspace:
 
     def settings(self, values: dict[str, Any] | None = None) -> "Params":
         """The defaults for this corpus, with dotted keys replaced by `values`."""
-        from kokoro.cli.params import set_key
         from kokoro.core.settings.params import Params
 
         choices = self._choices()

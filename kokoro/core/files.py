@@ -2,15 +2,21 @@
 
 import csv
 import json
+import logging
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
+log = logging.getLogger(__name__)
+
 PARTIAL_SUFFIX = ".partial"
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 @contextmanager
@@ -43,10 +49,34 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
         writer.writerows([_inert(cell) for cell in row] for row in rows)
 
 
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """The rows that `write_csv` was given, as text; no rows if there is no file."""
+    if not path.is_file():
+        return []
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        header, *rows = list(csv.reader(file)) or [[]]
+    return [dict(zip(header, map(_as_given, row), strict=False)) for row in rows if row]
+
+
 def _inert(cell: object) -> object:
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + cell
-    return cell
+    return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _as_given(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+@contextmanager
+def in_turn(lock_file: Path, other: str) -> Iterator[None]:
+    """Hold a lock, saying so if we must wait for the `other`. A killed run's lock dies with it."""
+    lock = FileLock(lock_file)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for %s.", other)
+        held = lock.acquire()
+    with held:
+        yield
 
 
 def work_dir(root: Path, name: str) -> Path:

@@ -1,18 +1,13 @@
 """The demo corpus: the recordings of Nickolay Shmyrev's Festival voice msu_ru_nsh_clunits."""
 
-import logging
 import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kokoro.core.errors import KokoroError
-from kokoro.core.files import atomic_path, user_cache_dir, write_text
+from kokoro.core.files import atomic_path, in_turn, user_cache_dir, write_text
 from kokoro.corpus import demo_sources
-
-log = logging.getLogger(__name__)
 
 METADATA_NAME = "metadata_demo.csv"
 NOTICE_NAME = "DEMO_NOTICE.txt"
@@ -38,19 +33,11 @@ def fetch_demo_source(source: Path | None = None) -> Path:
     """
     folder = user_cache_dir() / demo_sources.VOICE
     folder.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder.with_suffix(".lock"))
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        log.info("Waiting for another process that is fetching the demo corpus.")
-        lock.acquire()
-    try:
+    with in_turn(folder.with_suffix(".lock"), "another process that is fetching the demo corpus"):
         if source is not None:
             _fill(folder, lambda _scratch: source)
         elif _missing_part(folder):
             _fill_from_first_that_works(folder)
-    finally:
-        lock.release()
     return folder
 
 

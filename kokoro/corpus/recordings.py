@@ -57,9 +57,7 @@ def inspect_all(
     todo = {key: path for key, path in zip(keys, paths, strict=True) if key not in results}
     if todo:
         work = partial(inspect_recording, max_seconds=max_seconds)
-        # Workers outlive a call, and keep the working directory that they started in.
-        absolute = [path.absolute() for path in todo.values()]
-        fresh = parallel_map(work, absolute, jobs, _CLIPS_PER_WORKER)
+        fresh = parallel_map(work, list(todo.values()), jobs, _CLIPS_PER_WORKER)
         unsaved = {}
         for key, result in zip(todo, track(fresh, "Checking audio", len(todo)), strict=True):
             results[key] = result

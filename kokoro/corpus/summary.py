@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from kokoro.core.messages import printable
 from kokoro.corpus import lists
 from kokoro.corpus.rows import Finding, Findings
 from kokoro.text.symbols import PHONES, PUNCTUATION, SYMBOLS
@@ -55,7 +56,7 @@ def count_by_reason(findings: Iterable[Finding]) -> list[str]:
         row, problem = group[0]
         where = Path(row.file).name + (f", line {row.line}" if row.line else "")
         example = ": ".join(filter(None, (where, row.id[:60], problem.detail[:200])))
-        lines.append(f"  {len(group):>6}  {reason} ({_printable(example)})")
+        lines.append(f"  {len(group):>6}  {reason} ({printable(example)})")
     return lines
 
 
@@ -83,11 +84,6 @@ def _coverage(sequences: Iterable[list[str]]) -> Iterator[str]:
 
 def _tally(values: Iterable[str], most: int | None = None) -> str:
     counts = Counter(values)
-    shown = [f"{_printable(value)} ({count})" for value, count in counts.most_common(most)]
+    shown = [f"{printable(value)} ({count})" for value, count in counts.most_common(most)]
     rest = len(counts) - len(shown)
     return ", ".join(shown) + (f" and {rest} more" if rest else "")
-
-
-def _printable(text: str) -> str:
-    """Keep a corpus's control characters from reaching the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -82,7 +82,10 @@ def high_band_error(recording: Array, vocoded: Array, audio: AudioSettings) -> f
 
 
 def warping_path(cost: Array) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows and columns of the cheapest path between opposite corners of `cost`."""
+    """The rows and columns of the cheapest path between opposite corners of `cost`.
+
+    librosa's search compiles for longer, on first use, than this one takes for a whole evaluation.
+    """
     total = np.full((cost.shape[0] + 1, cost.shape[1] + 1), np.inf)
     total[0, 0] = 0
     for row, costs in enumerate(cost, start=1):

@@ -9,14 +9,12 @@ folder, from which a return to earlier settings takes it back.
 import errno
 import logging
 import shutil
-from collections.abc import Iterator, Set
-from contextlib import contextmanager, suppress
+from collections.abc import Set
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kokoro.core.errors import FormatError
-from kokoro.core.files import PARTIAL_SUFFIX, atomic_path, work_dir
+from kokoro.core.files import PARTIAL_SUFFIX, atomic_path, in_turn, work_dir
 from kokoro.core.hashing import hash_values
 from kokoro.core.settings.paths import PathSettings
 from kokoro.features.store import FeatureStore
@@ -30,19 +28,10 @@ class FeatureCache:
         self.store = FeatureStore(paths.features)
         self.shelf = FeatureStore(self._work / "shelf")
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Wait until no other run is changing the store. A killed run's lock dies with it."""
-        lock = FileLock(self._work / f"{hash_values(self.store.folder.resolve())}.lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            log.info("Waiting for another run that is using %s.", self.store.folder)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        """Wait until no other run is changing the store."""
+        lock_file = self._work / f"{hash_values(self.store.folder.resolve())}.lock"
+        return in_turn(lock_file, f"another run that is using {self.store.folder}")
 
     def has(self, key: str) -> bool:
         """Whether the store has a sound file for `key`, after a look on the shelf."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from kokoro.alignment.table import read_alignments
 from kokoro.core.errors import KokoroError
+from kokoro.core.messages import some_of
 from kokoro.core.parallel import parallel_map
 from kokoro.core.profile import CorpusProfile
 from kokoro.core.progress import track
@@ -19,7 +20,7 @@ from kokoro.features.cache import FeatureCache
 from kokoro.features.durations import frame_durations, loses_a_vowel
 from kokoro.features.index import write_index
 from kokoro.features.measure import Job, measure_and_save
-from kokoro.features.sources import aligned_clips, check_recordings, some_of
+from kokoro.features.sources import aligned_clips, check_recordings
 from kokoro.features.statistics import StatisticsBuilder
 from kokoro.features.store import FeatureStore, feature_key
 from kokoro.text.symbols import PAUSES, SYMBOLS

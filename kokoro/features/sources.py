@@ -1,20 +1,18 @@
 """The stage's inputs, and the checks that they still describe the same corpus."""
 
-import csv
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
 
-from kokoro.alignment.table import Alignments
+from kokoro.alignment.table import FAILED_NAME, Alignments
 from kokoro.core.errors import KokoroError
+from kokoro.core.files import read_csv
 from kokoro.core.hashing import hash_file
+from kokoro.core.messages import some_of
 from kokoro.core.parallel import core_count
 from kokoro.core.progress import track
 from kokoro.corpus.manifest import Manifest
-
-_NAMES_SHOWN = 5
 
 
 def aligned_clips(manifest: Manifest, alignments: Alignments, folder: Path) -> pd.DataFrame:
@@ -26,8 +24,8 @@ def aligned_clips(manifest: Manifest, alignments: Alignments, folder: Path) -> p
         for clip in alignments.clips.itertuples()
         if current.get(clip.id) != (clip.audio_hash, list(clip.phonemes))
     ]
-    aligned, failed = set(alignments.clips["id"]), _failed_ids(folder)
-    stale += [name for name in current if name not in aligned and not {name, f"'{name}"} & failed]
+    tried = {*alignments.clips["id"], *(row.get("id") for row in read_csv(folder / FAILED_NAME))}
+    stale += [name for name in current if name not in tried]
     if stale:
         raise KokoroError(
             f"The alignments in {folder} are out of date. Added, changed or removed since they "
@@ -55,21 +53,6 @@ def check_recordings(clips: pd.DataFrame, jobs: int) -> None:
         raise KokoroError(
             f"Recordings have changed since the manifest was written: {some_of(changed)}.", fix
         )
-
-
-def some_of(names: Sequence[str], separator: str = ", ") -> str:
-    """The first few names, and a count of the rest."""
-    rest = len(names) - _NAMES_SHOWN
-    return separator.join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
-
-
-def _failed_ids(folder: Path) -> set[str]:
-    """The clips that the aligner gave up on. One that looks like a formula follows a quote."""
-    path = folder / "failed.csv"
-    if not path.exists():
-        return set()
-    with path.open(encoding="utf-8", errors="replace", newline="") as file:
-        return {row[0] for row in csv.reader(file) if row}
 
 
 def _hash_if_there(path: str) -> str | None:

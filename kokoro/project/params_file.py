@@ -1,8 +1,8 @@
 """Putting a recipe into a params.yaml that its user may have edited."""
 
-from collections.abc import Iterator, Mapping
 from typing import Any
 
+from kokoro.core.settings.keys import flatten, set_key
 from kokoro.project.recipes import Recipe, recipe_settings
 from kokoro.project.scaffold import dump, round_trip
 
@@ -20,8 +20,8 @@ def with_recipe(
     A value is the user's if neither the defaults nor any recipe would have put it there. `asked`
     is set regardless, and keys that a newer release has added get their defaults.
     """
-    values, usual = round_trip().load(text) or {}, dict(_flat(round_trip().load(defaults)))
-    current = dict(_flat(values))
+    values, usual = round_trip().load(text) or {}, flatten(round_trip().load(defaults))
+    current = flatten(values)
     recipes = [recipe_settings("ruslan", gpu) for gpu in (False, True)]
     changes, kept = {key: value for key, value in usual.items() if key not in current}, {}
     chosen = (
@@ -34,19 +34,5 @@ def with_recipe(
             kept[key] = wanted
     changes = {k: v for k, v in (changes | asked).items() if k not in current or current[k] != v}
     for key, value in changes.items():
-        *sections, name = key.split(".")
-        section = values
-        for part in sections:
-            if section.get(part) is None:
-                section[part] = {}
-            section = section[part]
-        section[name] = value
+        set_key(values, key, value)
     return dump(values) if changes else text, kept
-
-
-def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value

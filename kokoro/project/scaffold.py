@@ -9,10 +9,6 @@ from ruamel.yaml import YAML
 
 from kokoro.project.library import FOLDER, PIPELINES, fingerprint_path, library_deps, template
 
-STAGES = (
-    *("validate_corpus", "mfa_align", "extract_features", "train", "evaluate", "analyze"),
-    *("vocoder", "demo_corpus", "library"),
-)
 USERS_OWN = ("lexicon.txt", "exclude.txt")
 """Written once, and theirs from then on."""
 IGNORED = {
@@ -39,7 +35,9 @@ def project_files(with_demo: bool) -> dict[str, str]:
     files |= {name: _for_an_installed_library(template(name)) for name in PIPELINES}
     files["stages/dvc.yaml"] += _LIBRARY_STAGE
     files["stages/__init__.py"] = '"""The DVC stages: each calls one command of the library."""\n'
-    return files | {f"stages/{stage}.py": stage_script(stage) for stage in STAGES}
+    pipelines = "".join(map(template, (*PIPELINES, "data/dvc.yaml"))) + _LIBRARY_STAGE
+    stages = re.findall(r"python -m stages\.(\w+)", pipelines)
+    return files | {f"stages/{stage}.py": stage_script(stage) for stage in stages}
 
 
 def stage_script(stage: str) -> str:

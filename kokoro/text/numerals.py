@@ -1,4 +1,7 @@
-"""Whole numbers in words, in any case and gender."""
+"""Whole numbers in words, in any case and gender.
+
+num2words would do for small ones, but it says «одна миллион» and «тринадцатый тысяч».
+"""
 
 from collections.abc import Iterator
 

@@ -64,8 +64,7 @@ class AcousticTask(Task):
 
     def title(self, model: AcousticModel) -> str:
         settings = model.architecture.settings
-        millions = sum(parameter.numel() for parameter in model.parameters()) / 1e6
-        return f"the {settings.preset} model ({millions:.1f}M weights, {settings.decoder} decoder)"
+        return f"the {settings.preset} model with the {settings.decoder} decoder"
 
     def show(self, logs: Logs, model: AcousticModel, batch: Batch, step: int) -> None:
         made = model.eval().generate(batch.tokens[0][batch.tokens[0] != 0], int(batch.speakers[0]))

@@ -90,8 +90,9 @@ class Fit:
     def _introduce(self) -> None:
         state = self.state
         log.info(
-            "Training %s on %s%s, in %s: %d examples, %d steps.",
+            "Training %s (%.1fM weights) on %s%s, in %s: %d examples, %d steps.",
             self.task.title(state.model),
+            sum(parameter.numel() for parameter in state.model.parameters()) / 1e6,
             state.world.device.type,
             f" with {state.world.size} processes" if state.world.size > 1 else "",
             state.precision.mode.replace("off", "fp32"),

@@ -3,9 +3,6 @@
 from pathlib import Path
 
 from kokoro.core.files import work_dir
-from kokoro.voice.folder import FINAL_NAME, LOGS_NAME, find_checkpoints
-
-__all__ = ["CLIP_LOSSES_NAME", "FINAL_NAME", "LOGS_NAME", "find_checkpoints", "live_run"]
 
 CLIP_LOSSES_NAME = "clip_losses.csv"
 

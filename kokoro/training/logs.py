@@ -1,18 +1,17 @@
 """TensorBoard events."""
 
 import logging
-import struct
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
-from google.protobuf.message import DecodeError
-from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
+
+from kokoro.training.event_files import cut_after
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +26,7 @@ class Logs:
         """Continue after `step`, taking back whatever a killed or rolled-back run logged later."""
         self.close()
         for path in folder.glob("events.out.tfevents.*"):
-            _cut_after(path, step)
+            cut_after(path, step)
         # purge_step tells a TensorBoard that is already running to forget them too.
         self._writer = SummaryWriter(
             str(folder), purge_step=step + 1 if step else None, flush_secs=10
@@ -97,21 +96,3 @@ def _pictures(mels: dict[str, Tensor], pitches: dict[str, Tensor]) -> list[tuple
     axes.set_ylabel("Hz")
     axes.legend(loc="upper right")
     return [("mel", mel_picture), ("pitch", pitch_picture)]
-
-
-def _cut_after(path: Path, step: int) -> None:
-    """Truncate an event file at its first record that is past `step` or incomplete.
-
-    A record is an 8-byte length, a 4-byte checksum, an event and another 4-byte checksum.
-    """
-    size, end = path.stat().st_size, 0
-    with path.open("r+b") as file:
-        while len(header := file.read(12)) == 12:
-            (length,) = struct.unpack_from("<Q", header)
-            try:
-                if end + length + 16 > size or Event.FromString(file.read(length)).step > step:
-                    break
-            except DecodeError:
-                break
-            end = file.seek(end + length + 16)
-        file.truncate(end)

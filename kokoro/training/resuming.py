@@ -1,10 +1,9 @@
 """Continuing from a checkpoint whose settings or data may differ."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from typing import Any
 
 from kokoro.core.hashing import hash_values
+from kokoro.core.settings.keys import differences
 from kokoro.features.index import FeatureIndex
 from kokoro.training.state import RunState
 from kokoro.voice.file import Contents
@@ -46,13 +45,3 @@ def resume(state: RunState, checkpoint: Contents, data: Contents, section: str) 
     if any(before.get(key) != now[key] for key in _SHAPES_THE_RATE):
         state.schedule.retarget(state.counters.step, state.steps_left)
         state.history.since_best = state.safeguards.record.rollbacks = 0
-
-
-def differences(
-    before: Mapping[str, Any], now: Mapping[str, Any], prefix: str = ""
-) -> Iterator[str]:
-    for key, value in now.items():
-        if isinstance(value, Mapping):
-            yield from differences(before.get(key, {}), value, f"{prefix}{key}.")
-        elif before.get(key, value) != value:
-            yield f"{prefix}{key}: {before[key]} -> {value}"

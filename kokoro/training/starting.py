@@ -7,10 +7,10 @@ import torch
 
 from kokoro.core.errors import KokoroError
 from kokoro.core.profile import CorpusProfile
+from kokoro.core.settings.keys import differences
 from kokoro.core.settings.model import ModelSettings
 from kokoro.model.acoustic import AcousticModel
 from kokoro.model.architecture import Architecture
-from kokoro.training.resuming import differences
 from kokoro.voice.file import Contents, pick_weights, require_voice
 
 _SHAPES_NO_WEIGHT = {"dropout", "stop_threshold"}

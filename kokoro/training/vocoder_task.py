@@ -69,7 +69,7 @@ class VocoderTask(Task):
 
     def loader(self, world: World) -> Load:
         self.waveforms.fill(self.index)
-        features = Loader(self.index, world.device, True, world.local_size)
+        features = Loader(self.index, world.device, self.settings.memory_cache, world.local_size)
         audio = self.index.profile.audio
 
         def load(examples: Sequence[Example]) -> Pieces:
@@ -116,8 +116,7 @@ class VocoderTask(Task):
         return describe_vocoder(self.speaking, model.audio, model)
 
     def title(self, model: NeuralVocoder) -> str:
-        millions = sum(parameter.numel() for parameter in model.parameters()) / 1e6
-        return f"the neural vocoder ({millions:.1f}M weights)"
+        return "the neural vocoder"
 
     @torch.no_grad()
     def show(self, logs: Logs, model: NeuralVocoder, batch: Pieces, step: int) -> None:

@@ -10,6 +10,7 @@ from kokoro.audio.torch_stft import mel_filters, power
 from kokoro.core.settings.audio import AudioSettings
 
 _ENVELOPE_SECONDS = 0.003  # cepstrum kept for an envelope: less than any likely pitch period
+_RESOLVED_HERTZ = 750.0  # below this the bands hold single harmonics, and are exact as they are
 
 
 class MelBands(nn.Module):
@@ -38,9 +39,15 @@ class MelBands(nn.Module):
         """Interpolate [..., n_mels] to [..., bins]."""
         return bands @ self.interpolation
 
-    def level(self, log_mel: Tensor) -> Tensor:
-        """Each band's log magnitude in a smooth spectrum that has about this mel."""
-        return log_mel - self.filters.sum(0).log()
+
+def flat_mel(audio: AudioSettings) -> Tensor:
+    """The log mel of a spectrum that is 1 throughout. Less this, a mel is each band's level."""
+    return mel_filters(audio).sum(0).log()
+
+
+def is_blurred(audio: AudioSettings) -> Tensor:
+    """From 0 to 1, for each band."""
+    return torch.sigmoid((torch.tensor(audio.band_edges[1:-1]) - _RESOLVED_HERTZ) / 75)
 
 
 def ramps(centres: Tensor | Sequence[float], hertz: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from kokoro.audio.torch_stft import Stft, power
 from kokoro.core.settings.audio import AudioSettings
-from kokoro.vocoder.bands import MelBands
+from kokoro.vocoder.bands import MelBands, flat_mel
 from kokoro.vocoder.source import Source
 
 _MOMENTUM = 0.5
@@ -15,14 +15,17 @@ _MAGNITUDE_PASSES = 8
 class GriffinLimVocoder(nn.Module):
     """Written out because the libraries' versions assume centred frames, and ours are not."""
 
+    flat_mel: Tensor
+
     def __init__(self, audio: AudioSettings, iterations: int) -> None:
         super().__init__()
         self.iterations = iterations
         self.source, self.stft, self.bands = Source(audio), Stft.of(audio), MelBands(audio)
+        self.register_buffer("flat_mel", flat_mel(audio), persistent=False)
 
     def forward(self, mel: Tensor, pitch: Tensor, seed: Tensor) -> Tensor:
         """The search starts from the phases of noise. The pitch has no effect."""
-        magnitude = self.bands.spread(self.bands.level(mel)).exp() * self.bands.covered
+        magnitude = self.bands.spread(mel - self.flat_mel).exp() * self.bands.covered
         for _ in range(_MAGNITUDE_PASSES):
             error = mel - (magnitude @ self.bands.filters).clamp(min=1e-5).log()
             magnitude = magnitude * self.bands.spread(error).exp()

@@ -11,8 +11,9 @@ from kokoro.core.settings.audio import AudioSettings
 from kokoro.core.settings.vocoder import VocoderSettings
 from kokoro.layers.blocks import Stack, StackShape
 from kokoro.vocoder.bands import minimum_phase, ramps, spaced_by_ear
-from kokoro.vocoder.refining import Refiner, Sharpener
+from kokoro.vocoder.refining import Refiner
 from kokoro.vocoder.shaping import Correction, Shaper
+from kokoro.vocoder.sharpening import Sharpener
 
 _SHARPENING = 0.5  # of the pulse vocoder's: the network itself undoes the window's blur
 

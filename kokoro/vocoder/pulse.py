@@ -5,8 +5,9 @@ from torch import Tensor, nn
 
 from kokoro.core.settings.audio import AudioSettings
 from kokoro.core.settings.vocoder import VocoderSettings
-from kokoro.vocoder.refining import Refiner, Sharpener
+from kokoro.vocoder.refining import Refiner
 from kokoro.vocoder.shaping import Correction, Shaper
+from kokoro.vocoder.sharpening import Sharpener
 
 
 class PulseVocoder(nn.Module):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from kokoro.audio.torch_stft import Stft, rotate
 from kokoro.core.settings.audio import AudioSettings
-from kokoro.vocoder.bands import MelBands, minimum_phase, ramps
+from kokoro.vocoder.bands import flat_mel, minimum_phase, ramps
 from kokoro.vocoder.source import Source
 
 _MOST_LOG_GAIN = 3.0  # far above full scale; it only keeps a diverging network finite
@@ -27,6 +27,7 @@ class Correction(NamedTuple):
 
 class Shaper(nn.Module):
     hertz: Tensor
+    flat_mel: Tensor
     to_gain: Tensor
     to_phase: Tensor
     usual_noise: Tensor
@@ -35,7 +36,7 @@ class Shaper(nn.Module):
         super().__init__()
         self.parts = 2 if audio.hop_length % 2 == 0 else 1
         hop = audio.hop_length // self.parts
-        self.source, self.bands = Source(audio), MelBands(audio)
+        self.source = Source(audio)
         # Half-overlapping windows, each with room to ring: a true time-varying convolution.
         self.stft = Stft(4 * hop, hop, 2 * hop, early=3 * hop // 4)
         self.log_window_norm = math.log(3 / 8 * audio.win_length) / 2
@@ -44,6 +45,7 @@ class Shaper(nn.Module):
         noise = torch.tensor(list(_NOISE_SHARES.values())) @ ramps(list(_NOISE_SHARES), hertz)
         for name, values in {
             "hertz": hertz,
+            "flat_mel": flat_mel(audio),
             "to_gain": to_gain,
             "to_phase": to_phase,
             "usual_noise": noise.logit() / 2,  # of amplitude
@@ -52,7 +54,7 @@ class Shaper(nn.Module):
 
     def forward(self, mel: Tensor, pitch: Tensor, seeds: Tensor, correction: Correction) -> Tensor:
         """[takes, batch, frames * hop], for `seeds` of [takes, batch]."""
-        level, voiced = self._upsample(self.bands.level(mel)), self._upsample(pitch[..., None] > 0)
+        level, voiced = self._upsample(mel - self.flat_mel), self._upsample(pitch[..., None] > 0)
         log_gain = level @ self.to_gain + (correction.log_gain - self.log_window_norm)
         gain = log_gain.clamp(max=_MOST_LOG_GAIN).exp()
         noise_gain = gain * torch.sigmoid(

@@ -13,7 +13,8 @@ from kokoro.analysis.text import report_text
 from kokoro.analysis.weights import study_weights
 from kokoro.core.errors import KokoroError
 from kokoro.core.settings.params import Params
-from kokoro.training.layout import FINAL_NAME, find_checkpoints, live_link
+from kokoro.training.layout import live_link
+from kokoro.voice.folder import FINAL_NAME, find_checkpoints
 from tests.analysis.runs import STEPS, healthy, study, with_values, write_checkpoint, write_events
 
 

@@ -24,7 +24,8 @@ from kokoro.core.profile import CorpusProfile, Spread, Statistics
 from kokoro.core.settings.params import Params
 from kokoro.evaluation.results import voice_hash
 from kokoro.features.index import write_index
-from kokoro.training.layout import CLIP_LOSSES_NAME, FINAL_NAME
+from kokoro.training.layout import CLIP_LOSSES_NAME
+from kokoro.voice.folder import FINAL_NAME
 from tests.analysis.runs import healthy, write_checkpoint, write_events
 from tests.evaluation.written import write_evaluation
 from tests.support import ROOT, unavailable

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from kokoro.core.errors import FormatError
-from kokoro.core.files import atomic_path, work_dir, write_csv, write_json
+from kokoro.core.files import atomic_path, read_csv, work_dir, write_csv, write_json
 from kokoro.core.memo import Memo
 from kokoro.core.parallel import parallel_map
 from kokoro.core.tables import TableFormat
@@ -29,6 +29,13 @@ def test_text_in_a_csv_is_never_a_formula(tmp_path):
     write_csv(tmp_path / "t.csv", ["a", "b", "c"], [["=1+1", "+Окна", -2]])
     with (tmp_path / "t.csv").open(encoding="utf-8") as file:
         assert list(csv.reader(file))[1] == ["'=1+1", "'+Окна", "-2"]
+
+
+def test_a_csv_reads_back_as_it_was_given(tmp_path):
+    texts = ["=1", "'=1", "''-2", " @a", "'plain", 'a,"b"\nc']
+    write_csv(tmp_path / "t.csv", ["id"], [[text] for text in texts])
+    assert [row["id"] for row in read_csv(tmp_path / "t.csv")] == texts
+    assert read_csv(tmp_path / "absent.csv") == []
 
 
 def test_metrics_never_hold_nan(tmp_path):

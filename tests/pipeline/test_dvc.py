@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from kokoro.cli.params import set_key
+from kokoro.core.settings.keys import set_key
 from kokoro.project.scaffold import dump, round_trip
 from tests.support import ROOT
 

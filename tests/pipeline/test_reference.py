@@ -8,7 +8,7 @@ from kokoro.cli.params import load_params
 from kokoro.cli.settings import default_params, reference_page
 from kokoro.core.settings.params import Params, setting_keys
 from kokoro.project.library import PIPELINES, template
-from kokoro.project.scaffold import IGNORED, STAGES, stage_script
+from kokoro.project.scaffold import IGNORED, project_files
 from tests.support import ROOT
 
 
@@ -40,8 +40,9 @@ def test_the_templates_are_the_repositorys_own_pipelines(name):
 
 
 def test_a_new_project_has_the_repositorys_scripts_and_ignores():
-    for stage in set(STAGES) - {"library"}:
-        assert (ROOT / "stages" / f"{stage}.py").read_text("utf-8") == stage_script(stage)
+    theirs = {name: text for name, text in project_files(True).items() if name.endswith(".py")}
+    assert theirs.pop("stages/library.py")
+    assert theirs == {f"stages/{p.name}": p.read_text("utf-8") for p in ROOT.glob("stages/*.py")}
     for name, lines in IGNORED.items():
         assert set(lines) <= set((ROOT / name).read_text("utf-8").splitlines())
 
@@ -50,6 +51,6 @@ def test_dvc_finds_the_repositorys_stages_and_their_code(tmp_path, monkeypatch):
     monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path))
     with Repo(str(ROOT), config={"core": {"no_scm": not (ROOT / ".git").exists()}}) as repository:
         stages = repository.index.stages
-        assert {stage.name for stage in stages} == set(STAGES) - {"library"}
+        assert {stage.name for stage in stages} == {p.stem for p in ROOT.glob("stages/[a-z]*.py")}
         paths = [dep.def_path for stage in stages for dep in stage.deps]
     assert all((ROOT / path).exists() for path in paths if path.startswith(("kokoro/", "stages/")))

@@ -36,6 +36,11 @@ def test_numerals_match_an_independent_library(case, letter, gender):
         assert ordinal(number, case, gender) == num2words(number, to="ordinal", **options)
 
 
+def test_only_the_last_part_of_a_large_number_agrees():
+    assert cardinal(1_000_001, gender="femn") == "один миллион одна"
+    assert ordinal(13_001) == "тринадцать тысяч первый"
+
+
 def test_a_forty_digit_number_is_read_digit_by_digit():
     digits = "один два три четыре пять шесть семь восемь девять ноль "
     assert normalize("Код " + "1234567890" * 4) == "Код " + (digits * 4).strip()
