@@ -52,6 +52,8 @@ class SelfAttention(nn.Module):
 
 
 class DepthwiseConv(nn.Conv1d):
+    bias: nn.Parameter
+
     def __init__(self, width: int, kernel: int) -> None:
         super().__init__(width, width, kernel, padding=kernel // 2, groups=width)
 
