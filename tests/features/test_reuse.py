@@ -132,7 +132,7 @@ def test_workers_write_the_same_bytes_as_one_process(project, first, saved, monk
 
 def test_two_runs_at_once_take_turns_and_compute_each_file_once(project, saved, monkeypatch):
     waiting = threading.Semaphore(0)
-    monkeypatch.setattr("kokoro.features.cache.log.info", lambda *_: waiting.release())
+    monkeypatch.setattr("kokoro.core.files.log.info", lambda *_: waiting.release())
     with ThreadPoolExecutor(2) as pool:
         with FeatureCache(PathSettings()).locked():
             runs = [pool.submit(project.extract) for _ in range(2)]
