@@ -1,6 +1,4 @@
 import itertools
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy as np
 import pytest
@@ -98,10 +96,8 @@ def test_real_speech_agrees_with_praat_and_is_smooth(demo_source, speed):
     assert leap_share(ours) <= 0.002
 
 
-def test_pyin_gives_the_same_frames(monkeypatch):
-    truth, settings = np.geomspace(100, 200, RATE // 2), FeatureSettings(pitch_tracker="pyin")
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # compiling librosa takes half a minute
-    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        pitch = fresh.submit(track_pitch, vowel(truth), AUDIO, settings).result()
+def test_pyin_gives_the_same_frames():
+    truth = np.geomspace(100, 200, RATE // 2)
+    pitch = track_pitch(vowel(truth), AUDIO, FeatureSettings(pitch_tracker="pyin"))
     assert (pitch.shape, pitch.dtype) == ((len(truth) // 256,), np.float32)
     assert np.median(cents(pitch, truth[128::256][: len(pitch)])) < 20
