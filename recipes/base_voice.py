@@ -7,13 +7,20 @@ gives all the commands. This script writes the weights, and the list of the clip
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import torch
+
 from kokoro.core.files import write_text
-from kokoro.features.index import read_index
+from kokoro.features.index import FeatureIndex, read_index
 from kokoro.models.pth import Contents, read_file, write_file
+from kokoro.models.voice_file import build_model, describe
 from kokoro.settings.paths import PathSettings
 from kokoro.settings.profile import CorpusProfile
+from kokoro.training.acoustic.calibration import calibrate
+from kokoro.training.data.examples import make_examples
+from kokoro.training.data.loading import Loader
 from kokoro.voice.folder import BASE_VOICE, FINAL_NAME
 
 OFFERED = {"man": "nickolay", "woman": "kerstin"}
@@ -31,16 +38,29 @@ def shipped(voice: Contents) -> Contents:
     statistics.log_pitch = {new: statistics.log_pitch[old] for new, old in OFFERED.items()}
     statistics.speaker_mels = {new: statistics.speaker_mels[old] for new, old in OFFERED.items()}
     profile.speaker_languages = {}
-    # The postfilter's usual exponent is for hours of one speaker. These speakers have far less.
-    blur = {**voice["blur"], "power": 1.0}
     kept = {key: voice[key] for key in ("format", "version", "architecture")}
-    return {**kept, "blur": blur, "profile": profile.model_dump(mode="json"), "model": weights}
+    return {**kept, "profile": profile.model_dump(mode="json"), "model": weights}
+
+
+def calibrated(voice: Contents, index: FeatureIndex) -> Contents:
+    """Calibrate the shipped voice on the clips of its default speaker."""
+    model = build_model(voice, "auto", BASE_VOICE)
+    model.plain_questions = False
+    number = index.profile.speakers.index(OFFERED[model.profile.speakers[0]])
+    own = [it for it in make_examples(index, 10**6, 10**6, 0).train if it.speaker == number]
+    load = Loader(index, torch.device("cpu"), False)
+    calibrate(model, load, [replace(example, speaker=0) for example in own])
+    return voice | describe(model)
 
 
 def main(project: Path) -> None:
     paths = PathSettings()
-    write_file(BASE_VOICE, shipped(read_file(project / paths.model / FINAL_NAME)))
-    clips = read_index(project / paths.features).clips
+    index, voice = (
+        read_index(project / paths.features),
+        read_file(project / paths.model / FINAL_NAME),
+    )
+    write_file(BASE_VOICE, calibrated(shipped(voice), index))
+    clips = index.clips
     write_text(CLIPS, "".join(f"{name}\n" for name in sorted(clips.query("split == 'train'").id)))
 
 

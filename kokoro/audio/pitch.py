@@ -37,6 +37,11 @@ _USUAL_OCTAVES = 0.7  # how far the pitch of a voice usually is from its median
 # The cost of each octave by which a candidate lies outside the voice's usual range.
 _STRAY_COST = 1.0
 
+# For the pitch spread, this percentage of the lowest and highest values is clipped, because it
+# contains the octave errors.
+_OUTER_PERCENT = 5
+_FEWEST_VOICED = 10  # frames
+
 
 @dataclass(frozen=True)
 class _Candidates:
@@ -63,6 +68,19 @@ def track_pitch(
     costs = _transition_costs(candidates) * np.float32(audio.frame_rate / 100)
     states = _best_path(scores, costs)
     return np.pad(candidates.hertz, ((0, 0), (1, 0)))[np.arange(len(states)), states]
+
+
+def pitch_spread(pitch: NDArray[np.floating]) -> float | None:
+    """The winsorised standard deviation of voiced pitch, in semitones; None if little is voiced.
+
+    The extreme values are clipped. Without that, an octave error in 1% of the frames would give a
+    constant pitch a spread of 1.2 semitones.
+    """
+    semitones = 12 * np.log2(pitch[pitch > 0], dtype=np.float64)
+    if len(semitones) < _FEWEST_VOICED:
+        return None
+    low, high = np.percentile(semitones, [_OUTER_PERCENT, 100 - _OUTER_PERCENT])
+    return float((semitones.clip(low, high) - low).std())
 
 
 def _find_candidates(

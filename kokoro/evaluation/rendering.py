@@ -16,14 +16,14 @@ import pandas as pd
 
 from kokoro.audio.io import Samples, read_audio
 from kokoro.audio.mel import log_mel
-from kokoro.audio.pitch import track_pitch
+from kokoro.audio.pitch import pitch_spread, track_pitch
 from kokoro.audio.writing import write_audio
 from kokoro.core.errors import AudioError, KokoroError, TextError
 from kokoro.corpus.languages import token_languages
 from kokoro.evaluation.excerpts import choose_excerpt
 from kokoro.evaluation.results import TAKES, audio_path, save_track
 from kokoro.evaluation.sentences import EvalSentence
-from kokoro.evaluation.spectra import Track, distance, high_band_error, pitch_spread
+from kokoro.evaluation.spectra import Track, distance, high_band_error
 from kokoro.features.store import FeatureStore
 from kokoro.recognition.error_rates import comparable
 from kokoro.settings.audio import HIFIGAN_MEL, AudioSettings

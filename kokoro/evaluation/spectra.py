@@ -1,4 +1,4 @@
-"""Measures on mel spectrograms and pitch: distortion, pitch error, pitch spread, the high band."""
+"""Measures on mel spectrograms and pitch: distortion, pitch error and the high band."""
 
 from dataclasses import dataclass
 
@@ -21,10 +21,6 @@ _SPEECH_DB = 40  # frames that are more than this far below the loudest frame ar
 # This is safely above 8 kHz, where the spectrum of a 16 kHz recording ends.
 _HIGH_BAND_HERTZ = 8500
 _NO_BAND_DB = 60  # a high band this far below the rest is only rounding noise
-# This percentage of the lowest and highest pitch values is clipped, because it contains the octave
-# errors.
-_OUTER_PERCENT = 5
-_FEWEST_VOICED = 10  # frames
 
 
 @dataclass(frozen=True)
@@ -64,19 +60,6 @@ def distance(reference: Track, other: Track) -> Distance:
         f0_rmse_cents=float(np.sqrt(np.mean(cents**2))) if voiced.any() else None,
         voicing_error=float(np.mean((expected > 0) != (found > 0))),
     )
-
-
-def pitch_spread(pitch: Array) -> float | None:
-    """The winsorised standard deviation of voiced pitch, in semitones; None if little is voiced.
-
-    The extreme values are clipped. Without that, an octave error in 1% of the frames would give a
-    constant pitch a spread of 1.2 semitones.
-    """
-    semitones = 12 * np.log2(pitch[pitch > 0], dtype=np.float64)
-    if len(semitones) < _FEWEST_VOICED:
-        return None
-    low, high = np.percentile(semitones, [_OUTER_PERCENT, 100 - _OUTER_PERCENT])
-    return float((semitones.clip(low, high) - low).std())
 
 
 def high_band_error(recording: Array, vocoded: Array, audio: AudioSettings) -> float | None:

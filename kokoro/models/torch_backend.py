@@ -67,6 +67,8 @@ class TorchBackend:
             weights.hexdigest(),
             self.model.architecture,
             self.model.blur,
+            self.model.widening,
+            self.model.plain_questions,
             self.profile.model_dump(mode="json", exclude={"lexicon"}),
             self.vocoder_settings.model_dump(mode="json", exclude={"path"}),
             hash_sources(file for name in _SOUND_CODE for file in (LIBRARY / name).rglob("*.py")),

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import torch
-from pydantic import ValidationError
 
 from kokoro.core.errors import FormatError, brief
 from kokoro.models.acoustic.architecture import Architecture
@@ -30,6 +29,8 @@ def describe(model: AcousticModel) -> Contents:
         "version": VERSIONS[VOICE],
         "architecture": model.architecture.model_dump(mode="json"),
         "profile": model.profile.model_dump(mode="json"),
+        "widening": model.widening,
+        "plain_questions": model.plain_questions,
         **({"blur": model.blur.model_dump()} if model.blur else {}),
     }
 
@@ -50,7 +51,9 @@ def build_model(contents: Contents, weights: Weights, path: Path) -> AcousticMod
             model = AcousticModel(architecture, CorpusProfile.model_validate(contents["profile"]))
         model.load_state_dict(pick_weights(contents, weights, path))
         model.blur = Blur.model_validate(contents["blur"]) if "blur" in contents else None
-    except (KeyError, ValidationError, RuntimeError) as error:
+        model.widening = float(contents.get("widening", model.widening))
+        model.plain_questions = bool(contents.get("plain_questions", True))
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise FormatError(
             f"{path} is not a whole voice ({brief(error)}).", "Use the file as training wrote it."
         ) from error

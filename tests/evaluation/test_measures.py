@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
+from kokoro.audio.pitch import pitch_spread
 from kokoro.evaluation.bootstrap import estimate
 from kokoro.evaluation.metrics import summarize
-from kokoro.evaluation.spectra import Track, distance, high_band_error, pitch_spread, warping_path
+from kokoro.evaluation.spectra import Track, distance, high_band_error, warping_path
 from kokoro.settings.audio import AudioSettings
 from tests.evaluation.written import scored
 

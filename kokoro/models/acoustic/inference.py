@@ -35,7 +35,7 @@ class MelGenerator(nn.Module):
 
     def __init__(self, model: AcousticModel, contrast: float = 0.0) -> None:
         super().__init__()
-        self.model, self.intonation = model, Intonation(model.profile)
+        self.model, self.intonation = model, Intonation(model.profile, model.plain_questions)
         self.contrast = Contrast(model.blur, contrast) if model.blur and contrast else None
         self.to(self.device).eval()
 
@@ -73,7 +73,8 @@ class MelGenerator(nn.Module):
         voiced = voicing > 0
         if model.variation:
             change = timeline.expand(pitch_change[..., None])[..., 0]
-            pitch = variation.varied_pitch(pitch, voiced, change, utterance.expressiveness)
+            widening = model.widening * utterance.expressiveness
+            pitch = variation.varied_pitch(pitch, voiced, change, widening)
         log_pitch = model.scales.log_pitch(pitch.clamp(-5, 5), speaker)
         log_pitch = self.intonation(log_pitch[0], timeline.durations[0], utterance)[None]
         log_pitch = log_pitch + _pitch_shift(utterance.pitch, timeline)

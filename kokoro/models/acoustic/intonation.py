@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from kokoro.models.acoustic.tones import CONTOURS, Knot, Moment
+from kokoro.models.acoustic.tones import CONTOURS, PLAIN_RISE, Knot, Moment
 from kokoro.settings.profile import CorpusProfile
 from kokoro.voice.utterance import PAUSE, STRESSED_VOWEL, TONES, VOWEL, Utterance
 
@@ -23,6 +23,8 @@ SEMITONE = math.log(2) / 12
 _LEAST_UNIT, _MOST_UNIT = 2.5 * SEMITONE, 4 * SEMITONE
 # This share of the network's own pitch movement is kept between an accent and a later stress.
 _TAIL_SHARE = 0.45
+# Where a contour follows the network's pitch, the peaks before the accent stay below this level.
+_HEAD_CEILING = 1.3
 _MOST_RIPPLE = 0.15  # A consonant may bend a contour by at most this much, in the contour's units.
 _RIPPLE_SECONDS = 0.03  # Faster pitch movements count as ripple, which consonants cause.
 _CORNER_SECONDS = 0.014  # A contour's corners are smoothed over this time.
@@ -52,7 +54,8 @@ class Intonation(nn.Module):
     """Applies accents to the predicted pitch, durations and energy. It has no weights."""
 
     knots: Tensor  # [tones, lines, knots, the fields of a `Knot`]
-    head: Tensor  # This field and the next three are [tones, 1]. `Contour` describes them.
+    head: Tensor  # This field and the next four are [tones, 1]. `Contour` describes them.
+    follows: Tensor
     longer: Tensor
     louder: Tensor
     replaces: Tensor
@@ -61,16 +64,18 @@ class Intonation(nn.Module):
     ripple_kernel: Tensor
     corner_kernel: Tensor
 
-    def __init__(self, profile: CorpusProfile) -> None:
+    def __init__(self, profile: CorpusProfile, plain_questions: bool = False) -> None:
         super().__init__()
         self.rate = profile.audio.frame_rate
         self.crossfade = _CROSSFADE_SECONDS * self.rate
-        contours = [CONTOURS[tone] for tone in TONES]
+        table = {**CONTOURS, "rise": PLAIN_RISE} if plain_questions else CONTOURS
+        contours = [table[tone] for tone in TONES]
         pitches = [profile.statistics.log_pitch[speaker] for speaker in profile.speakers]
         lines = [(each.final, each.before_vowel, each.before_stress) for each in contours]
         for name, values in {
             "knots": [[_padded(line) for line in three] for three in lines],
             "head": [[each.head] for each in contours],
+            "follows": [[each.follows] for each in contours],
             "longer": [[each.longer] for each in contours],
             "louder": [[each.louder] for each in contours],
             "replaces": [[each.replaces] for each in contours],
@@ -104,7 +109,11 @@ class Intonation(nn.Module):
         knot_times = knot_times + share * phrases.vowel_length + seconds * self.rate
         line = _interpolate(knot_times, level, times)
         kept = self._kept_share(self.head[tone], knot_times[:, 1:2], phrases, times)
-        contour = smooth(line + kept * slow.clamp(-2, 2), self.corner_kernel) + ripple
+        follows = self.follows[tone]
+        head = torch.where(follows, _below(_HEAD_CEILING, slow), slow).clamp(-2, 2)
+        contour, in_tail = line + kept * head, follows * self._tail(phrases, times)
+        contour = contour - in_tail * (contour - slow).clamp(min=0)
+        contour = smooth(contour, self.corner_kernel) + ripple
 
         replaces = self.replaces[tone]
         opacity = replaces * self._window(phrases, times)
@@ -163,6 +172,11 @@ class Intonation(nn.Module):
         in_tail = (torch.minimum(times - after, stress - times) / fade).clamp(0, 1)
         return head * ((onset - times) / self.crossfade).clamp(0, 1) + _TAIL_SHARE * in_tail
 
+    def _tail(self, phrases: _Phrases, times: Tensor) -> Tensor:
+        """[accents, frames]: rises from 0 to 1 during the fall after the accent, if it has one."""
+        fall = _QUICKEST_FALL_SECONDS * self.rate
+        return (1 + (times - phrases.at(Moment.AFTER)) / fall).clamp(0, 1) * (phrases.line > 0)
+
     def _window(self, phrases: _Phrases, times: Tensor) -> Tensor:
         """[accents, frames]: 1 over each phrase and the pause after it, fading to 0 outside."""
         start = phrases.start - self.crossfade
@@ -175,6 +189,11 @@ def smooth(curves: Tensor, kernel: Tensor) -> Tensor:
     radius = kernel.shape[0] // 2
     padded = F.pad(curves[:, None], (radius, radius), "replicate")
     return F.conv1d(padded, kernel[None, None])[:, 0]
+
+
+def _below(ceiling: float, levels: Tensor) -> Tensor:
+    """Compress the positive levels, so that they keep their shape but never reach `ceiling`."""
+    return torch.minimum(levels, ceiling * (levels / ceiling).tanh())
 
 
 def _interpolate(knot_times: Tensor, levels: Tensor, times: Tensor) -> Tensor:

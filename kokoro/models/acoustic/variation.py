@@ -16,11 +16,12 @@ from kokoro.models.layers.blocks import Stack, StackShape
 
 SEEDS = 65521
 """The number of different readings that seeds can give for one sentence."""
+USUAL_WIDENING = 0.17
+"""The widening of a voice that has no measured one: a checkpoint, or a file of format version 2."""
 
 # Only this share of a sampled residual is applied, because full residuals make words harder to
 # recognise. The rest of the variation comes from widening the average pitch contour.
 _SAMPLE_SHARE = 0.5
-_WIDENING = 0.17
 _STEPS = 8  # The number of steps in which a reading is sampled.
 _DRAWS = 3  # A training step uses each clip at this many noise levels.
 _USUAL = (0.3, 0.55)  # roughly, the standard deviations of the two residuals
@@ -119,13 +120,13 @@ def token_changes(sampled: Tensor, is_pause: Tensor, is_spoken: Tensor) -> tuple
     return word_duration, pitch - mean_pitch * is_spoken
 
 
-def varied_pitch(average: Tensor, voiced: Tensor, change: Tensor, expressiveness: Tensor) -> Tensor:
+def varied_pitch(average: Tensor, voiced: Tensor, change: Tensor, widening: Tensor) -> Tensor:
     """The normalised pitch of one reading, [1, frames].
 
-    It is the average contour with a wider range, plus the smoothed `change`.
+    It is the average contour, widened by the share `widening`, plus the smoothed `change`.
     """
     mean = (average * voiced).sum() / voiced.sum().clamp(min=1)
-    widened = average + _WIDENING * expressiveness * (average - mean)
+    widened = average + widening * (average - mean)
     window = torch.hann_window(_SMOOTHING_FRAMES + 1, device=change.device)[1:]
     kernel = (window / window.sum())[None, None]
     smoothed = F.conv1d(change[:, None], kernel, padding=_SMOOTHING_FRAMES // 2)[:, 0]

@@ -1,16 +1,13 @@
 """Training the acoustic model."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from kokoro.features.index import FeatureIndex
 from kokoro.models.acoustic.architecture import Architecture
-from kokoro.models.acoustic.contrast import measure_blur
 from kokoro.models.acoustic.model import AcousticModel, Batch
 from kokoro.models.pth import Contents
 from kokoro.models.voice_file import describe
@@ -18,6 +15,7 @@ from kokoro.settings.keys import set_option
 from kokoro.settings.model import ModelSettings
 from kokoro.settings.train import TrainSettings
 from kokoro.training.acoustic import initial_weights
+from kokoro.training.acoustic.calibration import calibrate
 from kokoro.training.acoustic.losses import AcousticObjective
 from kokoro.training.acoustic.preview import log_preview
 from kokoro.training.data.balance import epoch_frames, repeats
@@ -31,7 +29,6 @@ from kokoro.training.task import Load, Start, Task
 from kokoro.voice.folder import BASE_VOICE, FINAL_NAME, voice_files
 
 _FEW_STEPS = 1000
-_MEASURED_FRAMES = 20_000  # The blur is measured on about this many frames, which is four minutes.
 
 
 @dataclass
@@ -97,20 +94,9 @@ class AcousticTask(Task):
         settings = model.architecture.settings
         return f"the {settings.preset} model with the {settings.decoder} decoder"
 
-    @torch.no_grad()
     def measure(self, model: AcousticModel, load: Load, examples: Sequence[Example]) -> Contents:
-        def mels(example: Example) -> tuple[Tensor, Tensor]:
-            batch = load([example])
-            predicted = model.scales.log_mel(model.eval()(batch).mel)
-            return batch.mel[0, : example.frames].cpu(), predicted[0, : example.frames].cpu()
-
-        # Skip the autoregressive decoder. With teacher forcing its mels would seem sharper than
-        # they are in synthesis.
-        if model.stop_head:
-            return {}
-        frames = sum(example.frames for example in examples)
-        some = examples[:: math.ceil(frames / _MEASURED_FRAMES)]
-        return {"blur": measure_blur(map(mels, some), frames).model_dump()}
+        calibrate(model, load, examples)
+        return describe(model)
 
     def advice(self, world: World, steps: int) -> str | None:
         if world.device.type == "cpu" or self.settings.max_frames or steps >= _FEW_STEPS:

@@ -1,13 +1,13 @@
+import math
+
 import pytest
 import torch
 import torch.nn.functional as F
 
 from kokoro.export.pth import export_pth
-from kokoro.models.acoustic.contrast import REACH, Contrast, measure_blur
+from kokoro.models.acoustic.contrast import REACH, Contrast, fit_blur
 from kokoro.settings.vocoder import VocoderSettings
 from kokoro.voice.synthesis import Voice
-
-HOUR = 310_000  # frames
 
 
 @pytest.fixture(scope="module")
@@ -19,40 +19,57 @@ def mels():
     return sharp[0] - 5, blurred[0] - 5
 
 
+def fitted(recorded, predicted, strength=1, through=lambda mel: mel):
+    return Contrast(fit_blur(recorded, predicted, through), strength)
+
+
 @pytest.mark.parametrize("axis", [0, 1], ids=["in time", "across the bands"])
 def test_it_gives_back_the_detail_that_was_averaged_away(mels, axis):
     sharp, blurred = mels
-    blur = measure_blur([mels], HOUR)
-    restored = Contrast(blur, 1 / blur.power)(blurred)
     before, after = (
-        x.diff(dim=axis).std() / sharp.diff(dim=axis).std() for x in (blurred, restored)
+        x.diff(dim=axis).std() / sharp.diff(dim=axis).std()
+        for x in (blurred, fitted(*mels)(blurred))
     )
     assert before < 0.6
     assert after == pytest.approx(1, abs=0.1)
-    assert abs(restored.mean() - sharp.mean()) < 0.02
+
+
+def test_it_leaves_out_the_detail_that_the_vocoder_adds(mels):
+    sharp, blurred = mels
+    noise = 0.6 * torch.randn(sharp.shape, generator=torch.Generator().manual_seed(1))
+    restored = fitted(*mels, through=lambda mel: mel + noise)(blurred)
+    wanted = sharp.diff(dim=0).std()
+    assert restored.diff(dim=0).std() < 0.9 * wanted
+    assert 0.9 < (restored + noise).diff(dim=0).std() / wanted < 1.1
+
+
+def test_sharpened_peaks_do_not_make_a_frame_louder(mels):
+    blurred, blur = mels[1], fit_blur(*mels, lambda mel: mel)
+
+    def most_gain(blur):
+        gains = (2 * Contrast(blur, 1)(blurred)).logsumexp(1) - (2 * blurred).logsumexp(1)
+        return float(gains.max()) * 10 / math.log(10)
+
+    assert most_gain(blur) < 1  # dB
+    assert most_gain(blur.model_copy(update={"power": 1})) > 5  # as in format version 2
 
 
 def test_a_sharp_mel_and_a_strength_of_zero_are_left_alone(mels):
     sharp, blurred = mels
-    for pair, strength in ((sharp, sharp), 1), (mels, 0):
-        contrast = Contrast(measure_blur([pair], HOUR), strength)
-        torch.testing.assert_close(contrast(blurred), blurred, atol=1e-4, rtol=0)
-
-
-def test_a_smaller_corpus_gets_more_within_bounds(mels):
-    powers = [measure_blur([mels], frames).power for frames in (1, HOUR // 3, 2 * HOUR, 31 * HOUR)]
-    assert powers == pytest.approx([1.4, 1.08, 0.75, 0.75], abs=0.01)
+    for contrast in fitted(sharp, sharp), fitted(*mels, strength=0):
+        torch.testing.assert_close(contrast(blurred), blurred, atol=1e-3, rtol=0)
 
 
 def test_it_sees_no_further_than_its_reach(mels):
-    contrast, mel = Contrast(measure_blur([mels], HOUR), 1), mels[1]
+    contrast, mel = fitted(*mels), mels[1]
     piece = contrast(mel[100 - REACH : 200 + REACH])[REACH:-REACH]
     torch.testing.assert_close(piece, contrast(mel)[100:200], atol=1e-4, rtol=0)
 
 
-def test_bands_that_never_vary_stay_finite():
-    flat = torch.full((3, 80), -11.5)
-    torch.testing.assert_close(Contrast(measure_blur([(flat, flat)], 3), 2)(flat), flat)
+@pytest.mark.parametrize("frames", [1, 3])
+def test_bands_that_never_vary_stay_finite(frames):
+    flat = torch.full((frames, 80), -11.5)
+    torch.testing.assert_close(fitted(flat, flat, 2)(flat), flat)
 
 
 def test_a_trained_voice_is_sharpened_once_and_its_bundle_too(trained, tmp_path):

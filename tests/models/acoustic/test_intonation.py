@@ -93,6 +93,14 @@ def test_the_focus_towers_over_the_networks_own_peaks(seed):
     assert vowels[5] > np.delete(vowels, 5).max() + 4
 
 
+def test_a_question_keeps_the_networks_movements_around_its_focus():
+    text = "Мама вчера купила свежий хлеб?"
+    low, high = (laid(text, own=lambda n, at=at: np.full(n, at))[1] for at in (-6, 2))
+    assert (low[0], low[7]) == pytest.approx((-6, -6), abs=0.5)
+    assert high[0] == pytest.approx(2, abs=0.5)
+    assert max(high[7:]) < 0  # The pitch still falls after the focus.
+
+
 @pytest.mark.parametrize("text", ["В?", "Не?", "А ты?", "Где он?", "*Ты* *да*!", "Чай или в?"])
 def test_a_hurried_phrase_stays_in_range(text):
     assert np.abs(laid(text, frames=1)[0]).max() < 12
