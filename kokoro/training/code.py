@@ -26,11 +26,22 @@ _NO_EFFECT_ON_WEIGHTS = (
     "kokoro.settings.text",
     "kokoro.text",
 )
+# The acoustic model uses these modules only when it is calibrated, after its last step. A change in
+# them would move the calibration too little to be worth a new training run.
+_ONLY_FOR_CALIBRATION = (
+    "kokoro.audio.mel",
+    "kokoro.audio.pitch",
+    "kokoro.models.acoustic.inference",
+    "kokoro.models.vocoder",
+    "kokoro.settings.vocoder",
+    "kokoro.voice.utterance",
+)
 
 
 def training_files(*task_modules: str) -> set[Path]:
     """The source files that affect the result of the training task in `task_modules`."""
-    return source_files([*_ALWAYS, *task_modules], skip=_NO_EFFECT_ON_WEIGHTS)
+    skip = _NO_EFFECT_ON_WEIGHTS + (_ONLY_FOR_CALIBRATION if ACOUSTIC_TASK in task_modules else ())
+    return source_files([*_ALWAYS, *task_modules], skip=skip)
 
 
 @cache

@@ -16,7 +16,7 @@ TRAINING = {"train", "vocoder"}
         ("settings/evaluate.py", "evaluate analyze"),
         ("evaluation/hard_sentences.tsv", "evaluate"),
         ("training/vocoder/task.py", "vocoder"),
-        ("models/vocoder/starter.pth", "train vocoder evaluate"),
+        ("models/vocoder/starter.pth", "vocoder evaluate"),
         ("training/acoustic/losses.py", "train"),
         ("training/loop.py", "train vocoder"),
         ("__init__.py", ""),
