@@ -9,6 +9,7 @@ import argparse
 import gzip
 import sys
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 
@@ -24,7 +25,7 @@ from kokoro.corpus.rows import CorpusFindings
 from kokoro.evaluation.distill_mos import DistillMos
 from kokoro.evaluation.dnsmos import Dnsmos
 from kokoro.recognition.error_rates import comparable, count_errors
-from kokoro.recognition.speaker_encoder import SpeakerEncoder
+from kokoro.recognition.speaker_encoder import RATE, SpeakerEncoder
 from kokoro.recognition.whisper import Recognizer
 
 SOUNDS = Path("/usr/share/asterisk/sounds/ru_RU_f_IvrvoiceRU")
@@ -83,6 +84,20 @@ def ratings(files: Sequence[Path], references: Sequence[Path]) -> dict[str, floa
     }
 
 
+def similarity_at_like_length(files: Sequence[Path], references: Sequence[Path]) -> float:
+    """The recordings' similarity when each is cut to the length of one of `files`.
+
+    A short clip gets a lower similarity, even if it is a recording of the speaker.
+    """
+    encoder, scores = SpeakerEncoder(), []
+    vectors = dict(encoder(references))
+    for file, reference in zip(files, cycle(references)):
+        centre = np.mean([vectors[it] for it in references if it != reference], axis=0)
+        start = read_audio(reference, RATE)[0][: len(read_audio(file, RATE)[0])]
+        scores.append(centre @ encoder.embed(start) / np.linalg.norm(centre))
+    return fmean(scores)
+
+
 def error_rate(files: Sequence[Path], texts: Sequence[str]) -> float:
     heard = dict(Recognizer("openai/whisper-small")(files))
     said = [comparable(text) for text in texts]
@@ -112,6 +127,8 @@ def main() -> None:
         target = f"within {limits[name]}" if name in limits else ""
         is_met = theirs[name] - score <= limits.get(name, np.inf)
         row(name, f"{score:.3f}, recordings {theirs[name]:.3f}", target, is_met)
+    cut = similarity_at_like_length(files, references)
+    row("", f"{cut:.3f} for recordings that are cut to the sentences' lengths")
     cer = error_rate(files, texts)
     row("CER", f"{cer:.1%}", f"at most {errors:.0%}", cer <= errors)
 

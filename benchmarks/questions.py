@@ -1,7 +1,7 @@
 """Whether yes/no questions sound different from their statements, measured with Praat.
 
 Each line of questions.tsv is spoken both ways, and the peak of the word labelled as its focus is
-compared. The rules never see the label.
+compared. The rules never see the label. The short pairs are also rated with Distill-MOS.
 """
 
 import argparse
@@ -12,10 +12,13 @@ import numpy as np
 import parselmouth
 
 from kokoro import Speech, Voice
+from kokoro.audio.io import resample
+from kokoro.evaluation.distill_mos import RATE, DistillMos
 from kokoro.recognition.error_rates import comparable, count_errors
 from kokoro.recognition.whisper import Recognizer
 
 TARGET_SEMITONES, TARGET_SHARE = 3, 0.9
+SHORT_WORDS, TARGET_LOSS = 4, 0.1
 
 
 def peak(speech: Speech, word: str, usual_hertz: float) -> float:
@@ -38,6 +41,13 @@ def error_rate(recognizer: Recognizer, takes: list[tuple[str, Speech]]) -> float
         heard = dict(recognizer(list(said)))
     errors = sum(count_errors(said[path], comparable(heard[path])).characters for path in said)
     return errors / sum(map(len, said.values()))
+
+
+def short_rating(takes: list[tuple[str, Speech]]) -> float:
+    """The mean Distill-MOS of the short sentences."""
+    judge = DistillMos()
+    short = [speech for text, speech in takes if len(text.split()) <= SHORT_WORDS]
+    return float(np.mean([judge.score(resample(it.samples, it.sample_rate, RATE)) for it in short]))
 
 
 def main() -> None:
@@ -68,6 +78,11 @@ def main() -> None:
     print(
         f"{passed} of {len(rows)} ({passed / len(rows):.0%}) peak at least {TARGET_SEMITONES} "
         f"semitones higher (target: {TARGET_SHARE:.0%}); median {np.nanmedian(rises):.1f}"
+    )
+    asked, stated = map(short_rating, takes.values())
+    print(
+        f"Distill-MOS of the short questions: {asked:.2f}, and of their statements: {stated:.2f} "
+        f"(target: within {TARGET_LOSS})"
     )
     if options.cer:
         recognizer = Recognizer("openai/whisper-small")

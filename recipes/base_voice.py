@@ -55,11 +55,9 @@ def calibrated(voice: Contents, index: FeatureIndex) -> Contents:
 
 def main(project: Path) -> None:
     paths = PathSettings()
-    index, voice = (
-        read_index(project / paths.features),
-        read_file(project / paths.model / FINAL_NAME),
-    )
-    write_file(BASE_VOICE, calibrated(shipped(voice), index))
+    voice = shipped(read_file(project / paths.model / FINAL_NAME))
+    index = read_index(project / paths.features)
+    write_file(BASE_VOICE, calibrated(voice, index))
     clips = index.clips
     write_text(CLIPS, "".join(f"{name}\n" for name in sorted(clips.query("split == 'train'").id)))
 

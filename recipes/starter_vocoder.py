@@ -20,20 +20,24 @@ from kokoro.models.vocoder.starter import load_starter
 from kokoro.settings.audio import HIFIGAN_MEL, AudioSettings
 from kokoro.training.optim.ema import AveragedWeights
 from kokoro.training.optim.muon import Muon
-from kokoro.training.vocoder.losses import Segments, VocoderObjective
+from kokoro.training.vocoder.losses import RESOLUTIONS, Segments, VocoderObjective
 
 AUDIO = AudioSettings()
-STEPS, RATE, REFINER_RATE = 2800, 1e-3, 5e-3
+STEPS, RATE, REFINER_RATE = 15000, 1e-3, 3e-3
+# Strong critics improve women's voices, but they cost PESQ. So the last steps use the usual weight.
+STRONG_CRITICS, LAST_STEPS = 1.0, 600
+ONSETS = (256, 64, 48, 48)
+"""One more spectrogram for the losses. It shows when bursts and onsets occur."""
 SEGMENTS, FRAMES = 5, 72
 # Each source's share of the training segments. Recorded mels teach the vocoder to follow detail.
 # Predicted mels teach it to add the detail that they lack.
 SHARES = {
-    ("women", "mel"): 0.12,
-    ("men", "mel"): 0.23,
-    ("perturbed", "mel"): 0.2,
-    ("voices", "mel"): 0.15,
+    ("women", "mel"): 0.13,
+    ("men", "mel"): 0.17,
+    ("perturbed", "mel"): 0.17,
+    ("voices", "mel"): 0.3,
     ("demo", "mel"): 0.05,
-    ("demo", "predicted"): 0.25,
+    ("demo", "predicted"): 0.18,
 }
 
 
@@ -69,7 +73,8 @@ def main(folder: Path, output: Path) -> None:
     keep_freed_memory()
     torch.manual_seed(0)
     speech = {file.stem: np.load(file, mmap_mode="r") for file in folder.glob("*.npy")}
-    network, objective = widened(load_starter(HIFIGAN_MEL)), VocoderObjective(AUDIO)
+    network = widened(load_starter(HIFIGAN_MEL))
+    objective = VocoderObjective(AUDIO, (*RESOLUTIONS, ONSETS))
     average, random = AveragedWeights(network, 0.99), np.random.default_rng(0)
     inner = [network.stack.project_in.weight, *network.stack.blocks.parameters()]
     matrices = [weight for weight in inner if weight.ndim == 2]
@@ -78,14 +83,15 @@ def main(folder: Path, output: Path) -> None:
     others = [weight for weight in network.parameters() if weight not in {*matrices, *refiner}]
     critics = {"params": objective.parameters(), "betas": (0.8, 0.98)}
     adam = torch.optim.Adam([{"params": others}, {"params": refiner}, critics], RATE, (0.9, 0.98))
-    weights, recent = torch.tensor(list(objective.weights.values())), torch.zeros(3)
+    strong, recent = objective.weights | {"adversarial_loss": STRONG_CRITICS}, torch.zeros(3)
 
     for step in range(1, STEPS + 1):
         batch = draw(speech, random)
         losses = objective.sums(network, batch, objective.predict(network, batch)).mean(0) / FRAMES
         network.zero_grad()
         objective.zero_grad()
-        (losses @ weights).backward()
+        weights = strong if step <= STEPS - LAST_STEPS else objective.weights
+        (losses @ torch.tensor(list(weights.values()))).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         schedule = min(step / 30, 1.02 - step / STEPS)
         for group in (adam.param_groups[0], *muon.param_groups):

@@ -1,5 +1,6 @@
 """The vocoder's losses: spectrogram distances, a modulation distance and adversarial losses."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -14,7 +15,8 @@ from kokoro.training.vocoder.critic import Critic
 # For each spectrogram: its window, its hop, its number of bands, and how many of the lowest bands
 # its critic sees. The shortest window resolves single pitch pulses. The longest window resolves the
 # sound between the harmonics.
-_RESOLUTIONS = ((64, 32, 16, 16), (512, 256, 80, 80), (1024, 384, 160, 100))
+Resolution = tuple[int, int, int, int]
+RESOLUTIONS = ((64, 32, 16, 16), (512, 256, 80, 80), (1024, 384, 160, 100))
 # This many frames of the shortest window last 35 ms, which is a few pitch periods.
 _MODULATION_FRAMES = 24
 # Magnitudes are raised to this power. A logarithm would give silence as much weight as speech.
@@ -57,7 +59,7 @@ class _Spectrogram(nn.Module):
 
 
 class VocoderObjective(Objective):
-    """Compares the vocoder's output with the recording at three resolutions.
+    """Compares the vocoder's output with the recording at several resolutions.
 
     The features don't say where each pitch pulse falls. A plain distance at the finest resolution
     would therefore teach the vocoder to smear its pulses. So the finest resolution is compared
@@ -65,13 +67,16 @@ class VocoderObjective(Objective):
     they are.
     """
 
-    def __init__(self, audio: AudioSettings) -> None:
+    def __init__(
+        self, audio: AudioSettings, resolutions: Sequence[Resolution] = RESOLUTIONS
+    ) -> None:
         super().__init__()
+        self.resolutions = resolutions
         self.spectrograms = nn.ModuleList(
             _Spectrogram(window, hop, bands, audio.sample_rate)
-            for window, hop, bands, _ in _RESOLUTIONS
+            for window, hop, bands, _ in resolutions
         )
-        self.critics = nn.ModuleList(Critic(seen) for *_, seen in _RESOLUTIONS)
+        self.critics = nn.ModuleList(Critic(seen) for *_, seen in resolutions)
         self.weights = {"mel_loss": 1, "adversarial_loss": 0.25, "critic_loss": 1}
         self.kept = slice(_LEAD_FRAMES * audio.hop_length, -_TAIL_FRAMES * audio.hop_length)
 
@@ -95,7 +100,7 @@ class VocoderObjective(Objective):
         judged = []
         for number, critic in enumerate(self.critics):
             assert isinstance(critic, Critic)
-            seen = _RESOLUTIONS[number][-1]
+            seen = self.resolutions[number][-1]
             judged.append(critic.losses(recorded[number][..., :seen], made[number][..., :seen]))
         losses = torch.cat([distance[:, None], torch.stack(judged).mean(0)], dim=1)
         return losses * batch.mel.shape[1]
