@@ -14,6 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from benchmarks.measure import row, run_measured
 from kokoro import Voice
@@ -68,18 +69,23 @@ def speak(voice: Voice, texts: Sequence[str], folder: Path, speaker: str | None)
     return files
 
 
+def similarity(vector: ArrayLike, others: ArrayLike) -> float:
+    """The cosine between a unit speaker vector and the mean of the others."""
+    centre = np.mean(np.asarray(others), axis=0)
+    return float(centre @ np.asarray(vector) / np.linalg.norm(centre))
+
+
 def ratings(files: Sequence[Path], references: Sequence[Path]) -> dict[str, float]:
     """Mean scores. A file's similarity is to the mean vector of the other references."""
     vectors = dict(SpeakerEncoder()(list({*files, *references})))
-    centres = [np.mean([vectors[it] for it in references if it != file], axis=0) for file in files]
     dnsmos = [scores for _, scores in Dnsmos()(files)]
     return {
         "Distill-MOS": fmean(score for _, score in DistillMos()(files)),
         "P.808": fmean(scores["p808"] for scores in dnsmos),
         "OVRL": fmean(scores["ovrl"] for scores in dnsmos),
         "similarity": fmean(
-            centre @ vectors[file] / np.linalg.norm(centre)
-            for file, centre in zip(files, centres, strict=True)
+            similarity(vectors[file], [vectors[it] for it in references if it != file])
+            for file in files
         ),
     }
 
@@ -92,9 +98,9 @@ def similarity_at_like_length(files: Sequence[Path], references: Sequence[Path])
     encoder, scores = SpeakerEncoder(), []
     vectors = dict(encoder(references))
     for file, reference in zip(files, cycle(references)):
-        centre = np.mean([vectors[it] for it in references if it != reference], axis=0)
+        others = [vectors[it] for it in references if it != reference]
         start = read_audio(reference, RATE)[0][: len(read_audio(file, RATE)[0])]
-        scores.append(centre @ encoder.embed(start) / np.linalg.norm(centre))
+        scores.append(similarity(encoder.embed(start), others))
     return fmean(scores)
 
 
