@@ -14,7 +14,6 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from benchmarks.measure import row, run_measured
 from kokoro import Voice
@@ -26,7 +25,7 @@ from kokoro.corpus.rows import CorpusFindings
 from kokoro.evaluation.distill_mos import DistillMos
 from kokoro.evaluation.dnsmos import Dnsmos
 from kokoro.recognition.error_rates import comparable, count_errors
-from kokoro.recognition.speaker_encoder import RATE, SpeakerEncoder
+from kokoro.recognition.speaker_encoder import RATE, SpeakerEncoder, similarity
 from kokoro.recognition.whisper import Recognizer
 
 SOUNDS = Path("/usr/share/asterisk/sounds/ru_RU_f_IvrvoiceRU")
@@ -67,12 +66,6 @@ def speak(voice: Voice, texts: Sequence[str], folder: Path, speaker: str | None)
     for text, file in zip(texts, files, strict=True):
         voice.synthesize(text, speaker).save(file)
     return files
-
-
-def similarity(vector: ArrayLike, others: ArrayLike) -> float:
-    """The cosine between a unit speaker vector and the mean of the others."""
-    centre = np.mean(np.asarray(others), axis=0)
-    return float(centre @ np.asarray(vector) / np.linalg.norm(centre))
 
 
 def ratings(files: Sequence[Path], references: Sequence[Path]) -> dict[str, float]:

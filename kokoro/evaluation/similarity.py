@@ -6,8 +6,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from kokoro.audio.io import Samples
 from kokoro.audio.writing import write_audio
 from kokoro.core.caches import Results
@@ -23,7 +21,7 @@ from kokoro.evaluation.scoring import (
     warn_missing,
 )
 from kokoro.features.index import FeatureIndex
-from kokoro.recognition.speaker_encoder import SpeakerEncoder
+from kokoro.recognition.speaker_encoder import SpeakerEncoder, similarity
 from kokoro.recognition.speaker_weights import weights_file
 
 log = logging.getLogger(__name__)
@@ -63,8 +61,7 @@ def add_similarity(
             if clip["speaker"] == row["speaker"] and clip["id"] != row.get("excerpt_of", row["id"])
         ]
         if others:
-            centre = np.mean(others, axis=0)
-            row[f"speaker_similarity{ending}"] = centre @ vectors[file] / np.linalg.norm(centre)
+            row[f"speaker_similarity{ending}"] = similarity(vectors[file], others)
         else:
             alone.add(row["id"])
     if alone:

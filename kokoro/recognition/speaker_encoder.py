@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import maximum_filter1d
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -71,6 +71,12 @@ class SpeakerEncoder:
         stored = torch.load(file, map_location="cpu", weights_only=False)["model_state"]
         network.load_state_dict({name: stored[name] for name in network.state_dict()}, assign=True)
         return network.eval()
+
+
+def similarity(vector: ArrayLike, others: ArrayLike) -> float:
+    """The cosine between one of the encoder's vectors and the mean of some others."""
+    centre = np.asarray(others).mean(axis=0)
+    return float(centre @ np.asarray(vector) / np.linalg.norm(centre))
 
 
 def without_pauses(samples: Samples) -> Samples:
