@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from kokoro.core.i18n.messages import _
@@ -98,7 +99,8 @@ def _first_difference(folders: Sequence[str], top: str) -> dict[str, str]:
         return bool(name) and not is_part and not ids.AUDIO_FOLDER.fullmatch(name)
 
     paths = [[top, *filter(says_who, folder.split("/"))] for folder in folders]
-    shared = len(posixpath.commonprefix(paths))
+    levels = zip(*paths, strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     return {
         folder: ids.visible(ids.without_escapes(path[: shared + 1][-1]))
         for folder, path in zip(folders, paths, strict=True)
