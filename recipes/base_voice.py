@@ -45,7 +45,7 @@ def shipped(voice: Contents) -> Contents:
 def calibrated(voice: Contents, index: FeatureIndex) -> Contents:
     """Calibrate the shipped voice on the clips of its default speaker."""
     model = build_model(voice, "auto", BASE_VOICE)
-    model.plain_questions = False
+    model.postprocessing.old_intonation = False
     number = index.profile.speakers.index(OFFERED[model.profile.speakers[0]])
     own = [it for it in make_examples(index, 10**6, 10**6, 0).train if it.speaker == number]
     load = Loader(index, torch.device("cpu"), False)

@@ -66,9 +66,7 @@ class TorchBackend:
         return hash_values(
             weights.hexdigest(),
             self.model.architecture,
-            self.model.blur,
-            self.model.widening,
-            self.model.plain_questions,
+            self.model.postprocessing,
             self.profile.model_dump(mode="json", exclude={"lexicon"}),
             self.vocoder_settings.model_dump(mode="json", exclude={"path"}),
             hash_sources(file for name in _SOUND_CODE for file in (LIBRARY / name).rglob("*.py")),

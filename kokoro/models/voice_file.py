@@ -6,8 +6,8 @@ import torch
 
 from kokoro.core.errors import FormatError, brief
 from kokoro.models.acoustic.architecture import Architecture
-from kokoro.models.acoustic.contrast import Blur
 from kokoro.models.acoustic.model import AcousticModel
+from kokoro.models.acoustic.postprocessing import Postprocessing
 from kokoro.models.pth import (
     VERSIONS,
     VOICE,
@@ -29,9 +29,7 @@ def describe(model: AcousticModel) -> Contents:
         "version": VERSIONS[VOICE],
         "architecture": model.architecture.model_dump(mode="json"),
         "profile": model.profile.model_dump(mode="json"),
-        "widening": model.widening,
-        "plain_questions": model.plain_questions,
-        **({"blur": model.blur.model_dump()} if model.blur else {}),
+        **model.postprocessing.model_dump(),
     }
 
 
@@ -50,9 +48,8 @@ def build_model(contents: Contents, weights: Weights, path: Path) -> AcousticMod
         with torch.random.fork_rng(devices=[]):
             model = AcousticModel(architecture, CorpusProfile.model_validate(contents["profile"]))
         model.load_state_dict(pick_weights(contents, weights, path))
-        model.blur = Blur.model_validate(contents["blur"]) if "blur" in contents else None
-        model.widening = float(contents.get("widening", model.widening))
-        model.plain_questions = bool(contents.get("plain_questions", True))
+        # Format versions 1 and 2 don't have this key.
+        model.postprocessing = Postprocessing.model_validate({"old_intonation": True} | contents)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         raise FormatError(
             f"{path} is not a whole voice ({brief(error)}).", "Use the file as training wrote it."

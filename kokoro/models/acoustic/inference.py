@@ -35,8 +35,9 @@ class MelGenerator(nn.Module):
 
     def __init__(self, model: AcousticModel, contrast: float = 0.0) -> None:
         super().__init__()
-        self.model, self.intonation = model, Intonation(model.profile, model.plain_questions)
-        self.contrast = Contrast(model.blur, contrast) if model.blur and contrast else None
+        self.model, blur = model, model.postprocessing.blur
+        self.intonation = Intonation(model.profile, model.postprocessing.old_intonation)
+        self.contrast = Contrast(blur, contrast) if blur and contrast else None
         self.to(self.device).eval()
 
     @property
@@ -73,7 +74,7 @@ class MelGenerator(nn.Module):
         voiced = voicing > 0
         if model.variation:
             change = timeline.expand(pitch_change[..., None])[..., 0]
-            widening = model.widening * utterance.expressiveness
+            widening = model.postprocessing.widening * utterance.expressiveness
             pitch = variation.varied_pitch(pitch, voiced, change, widening)
         log_pitch = model.scales.log_pitch(pitch.clamp(-5, 5), speaker)
         log_pitch = self.intonation(log_pitch[0], timeline.durations[0], utterance)[None]

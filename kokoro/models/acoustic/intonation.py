@@ -11,7 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from kokoro.models.acoustic.tones import CONTOURS, PLAIN_RISE, Knot, Moment
+from kokoro.models.acoustic.tones import CONTOURS, OLD_RISE, Knot, Moment
 from kokoro.settings.profile import CorpusProfile
 from kokoro.voice.utterance import PAUSE, STRESSED_VOWEL, TONES, VOWEL, Utterance
 
@@ -23,8 +23,11 @@ SEMITONE = math.log(2) / 12
 _LEAST_UNIT, _MOST_UNIT = 2.5 * SEMITONE, 4 * SEMITONE
 # This share of the network's own pitch movement is kept between an accent and a later stress.
 _TAIL_SHARE = 0.45
-# Where a contour follows the network's pitch, the peaks before the accent stay below this level.
+# If a contour has `keeps_shape`, the peaks before its accent stay below this level.
 _HEAD_CEILING = 1.3
+# The predicted pitch changes two or three times as much from frame to frame as a recording's does,
+# which makes the voice rough. Smoothing over this time brings it near the recordings' level.
+_JITTER_SECONDS = 0.012
 _MOST_RIPPLE = 0.15  # A consonant may bend a contour by at most this much, in the contour's units.
 _RIPPLE_SECONDS = 0.03  # Faster pitch movements count as ripple, which consonants cause.
 _CORNER_SECONDS = 0.014  # A contour's corners are smoothed over this time.
@@ -55,32 +58,34 @@ class Intonation(nn.Module):
 
     knots: Tensor  # [tones, lines, knots, the fields of a `Knot`]
     head: Tensor  # This field and the next four are [tones, 1]. `Contour` describes them.
-    follows: Tensor
+    keeps_shape: Tensor
     longer: Tensor
     louder: Tensor
     replaces: Tensor
     mean: Tensor  # [speakers], the mean log pitch
     unit: Tensor
+    jitter_kernel: Tensor
     ripple_kernel: Tensor
     corner_kernel: Tensor
 
-    def __init__(self, profile: CorpusProfile, plain_questions: bool = False) -> None:
+    def __init__(self, profile: CorpusProfile, is_old: bool = False) -> None:
         super().__init__()
         self.rate = profile.audio.frame_rate
         self.crossfade = _CROSSFADE_SECONDS * self.rate
-        table = {**CONTOURS, "rise": PLAIN_RISE} if plain_questions else CONTOURS
+        table = {**CONTOURS, "rise": OLD_RISE} if is_old else CONTOURS
         contours = [table[tone] for tone in TONES]
         pitches = [profile.statistics.log_pitch[speaker] for speaker in profile.speakers]
         lines = [(each.final, each.before_vowel, each.before_stress) for each in contours]
         for name, values in {
             "knots": [[_padded(line) for line in three] for three in lines],
             "head": [[each.head] for each in contours],
-            "follows": [[each.follows] for each in contours],
+            "keeps_shape": [[each.keeps_shape] for each in contours],
             "longer": [[each.longer] for each in contours],
             "louder": [[each.louder] for each in contours],
             "replaces": [[each.replaces] for each in contours],
             "mean": [pitch.mean for pitch in pitches],
             "unit": [min(max(pitch.std, _LEAST_UNIT), _MOST_UNIT) for pitch in pitches],
+            "jitter_kernel": [1.0] if is_old else _gaussian(_JITTER_SECONDS * self.rate),
             "ripple_kernel": _gaussian(_RIPPLE_SECONDS * self.rate),
             "corner_kernel": _gaussian(_CORNER_SECONDS * self.rate),
         }.items():
@@ -94,7 +99,11 @@ class Intonation(nn.Module):
         return longer, (is_accented * self.louder[tone]).sum(0)
 
     def forward(self, log_pitch: Tensor, durations: Tensor, utterance: Utterance[Tensor]) -> Tensor:
-        """Apply the accents to the network's log pitch, [frames]. `durations` is [tokens]."""
+        """Smooth the predicted log pitch, [frames], and apply the accents.
+
+        `durations` is [tokens].
+        """
+        log_pitch = smooth(log_pitch[None], self.jitter_kernel)[0]
         if utterance.accents.shape[0] == 0:
             return log_pitch
         tone, unit = utterance.accents[:, 0], self.unit[utterance.speaker]
@@ -109,9 +118,9 @@ class Intonation(nn.Module):
         knot_times = knot_times + share * phrases.vowel_length + seconds * self.rate
         line = _interpolate(knot_times, level, times)
         kept = self._kept_share(self.head[tone], knot_times[:, 1:2], phrases, times)
-        follows = self.follows[tone]
-        head = torch.where(follows, _below(_HEAD_CEILING, slow), slow).clamp(-2, 2)
-        contour, in_tail = line + kept * head, follows * self._tail(phrases, times)
+        keeps_shape = self.keeps_shape[tone]
+        head = torch.where(keeps_shape, _below(_HEAD_CEILING, slow), slow).clamp(-2, 2)
+        contour, in_tail = line + kept * head, keeps_shape * self._tail(phrases, times)
         contour = contour - in_tail * (contour - slow).clamp(min=0)
         contour = smooth(contour, self.corner_kernel) + ripple
 

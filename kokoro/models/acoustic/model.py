@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from kokoro.audio.harmonics import Harmonics
 from kokoro.models.acoustic.architecture import Architecture
 from kokoro.models.acoustic.autoregressive import AutoregressiveDecoder
-from kokoro.models.acoustic.contrast import Blur
 from kokoro.models.acoustic.decoder import Conditions, Decoder, ParallelDecoder
 from kokoro.models.acoustic.length_regulation import POSITION_FEATURES, Timeline
+from kokoro.models.acoustic.postprocessing import Postprocessing
 from kokoro.models.acoustic.predictors import FrameProsody, Predictors, TokenProsody
 from kokoro.models.acoustic.scales import Scales
-from kokoro.models.acoustic.variation import USUAL_WIDENING, Variation
+from kokoro.models.acoustic.variation import Variation
 from kokoro.models.layers.blocks import Stack, StackShape
 from kokoro.settings.profile import CorpusProfile
 
@@ -100,12 +100,7 @@ class AcousticModel(nn.Module):
         self.variation: Variation | None = None
         if architecture.variation:
             self.variation = Variation(self.predictors.hint_width, architecture.variation)
-        self.blur: Blur | None = None
-        """The statistics that the postfilter needs. They are measured after training."""
-        self.widening = USUAL_WIDENING
-        """How much the average pitch contour is widened. It is also measured after training."""
-        self.plain_questions = False
-        """Whether questions have the contour that format versions 1 and 2 had."""
+        self.postprocessing = Postprocessing()
 
     def forward(self, batch: Batch) -> Outputs:
         """Predict the prosody and the mel. The decoder is given the true prosody."""

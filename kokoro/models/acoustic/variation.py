@@ -16,8 +16,6 @@ from kokoro.models.layers.blocks import Stack, StackShape
 
 SEEDS = 65521
 """The number of different readings that seeds can give for one sentence."""
-USUAL_WIDENING = 0.17
-"""The widening of a voice that has no measured one: a checkpoint, or a file of format version 2."""
 
 # Only this share of a sampled residual is applied, because full residuals make words harder to
 # recognise. The rest of the variation comes from widening the average pitch contour.

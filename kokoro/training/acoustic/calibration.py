@@ -33,7 +33,7 @@ _MOST_WIDENING = 0.5
 
 @torch.no_grad()
 def calibrate(model: AcousticModel, load: Load, examples: Sequence[Example]) -> None:
-    """Set the model's `widening` and `blur`."""
+    """Set `widening` and `blur` in the model's `postprocessing`."""
     some = examples[:: math.ceil(sum(example.frames for example in examples) / _MEASURED_FRAMES)]
     generator, is_pause = MelGenerator(model), np.array(model.profile.token_is_pause)
     mels, pitches, utterances = [], [], []
@@ -43,11 +43,13 @@ def calibrate(model: AcousticModel, load: Load, examples: Sequence[Example]) -> 
         pitches.append((batch.log_pitch.exp() * batch.voiced)[0])
         tokens = reverse_words(example.tokens, is_pause)
         utterances.append(generator.tensors(plain_utterance(tokens, example.speaker)))
-    model.widening = _fit_widening(generator, utterances, _mean_spread(pitches))
+    fitted = model.postprocessing
+    if model.variation:
+        fitted.widening = _fit_widening(generator, utterances, _mean_spread(pitches))
     # The autoregressive decoder has no postfilter, because it is too slow to speak for minutes.
     if model.stop_head is None:
         few = slice(None, None, math.ceil(sum(map(len, mels)) / _VOCODED_FRAMES))
-        model.blur = _fit_postfilter(generator, utterances[few], torch.cat(mels[few]).cpu())
+        fitted.blur = _fit_postfilter(generator, utterances[few], torch.cat(mels[few]).cpu())
 
 
 def reverse_words(tokens: NDArray[np.int64], is_pause: NDArray[np.bool_]) -> list[int]:
@@ -63,7 +65,7 @@ def _fit_widening(
     """The widening that gives the `wanted` pitch spread, which grows about linearly with it."""
     limits, spreads = (0, _MOST_WIDENING), []
     for limit in limits:
-        generator.model.widening = limit
+        generator.model.postprocessing.widening = limit
         spreads.append(_mean_spread(generator.prosody(it).pitch for it in utterances))
     return round(float(np.interp(wanted, spreads, limits)), 3)
 

@@ -56,7 +56,7 @@ class TuningTask(VocoderTask):
         if example.clip not in self._predicted:
             voice = self.voice.to(features.device)
             mel = voice.scales.log_mel(voice(features([self._whole[example.clip]])).mel[0])
-            if voice.blur and self.speaking.contrast:
-                mel = Contrast(voice.blur, self.speaking.contrast).to(mel.device)(mel)
+            if (blur := voice.postprocessing.blur) and self.speaking.contrast:
+                mel = Contrast(blur, self.speaking.contrast).to(mel.device)(mel)
             self._predicted[example.clip] = mel.half().cpu().numpy()
         return self._predicted[example.clip]

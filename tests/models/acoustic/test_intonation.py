@@ -37,6 +37,17 @@ def test_a_question_leaps_on_the_stress_and_then_falls():
     assert np.abs(np.diff(contour)).max() < 1.5
 
 
+def test_jitter_is_removed_and_the_melody_is_kept():
+    def melody(frames):
+        return 3 * np.sin(np.arange(frames) / 8)
+
+    def with_jitter(frames):
+        return melody(frames) + 0.5 * (-1) ** np.arange(frames)
+
+    contour, _ = laid("Мама мыла раму.", own=with_jitter)
+    assert np.abs(contour - melody(len(contour)))[2:-2].max() < 0.1
+
+
 def test_a_last_stress_only_rises():
     contour, _ = laid("Ты купил *хлеб*?")
     assert contour[-1] > 8

@@ -26,7 +26,7 @@ def test_the_voice_gets_the_pitch_spread_of_its_recordings(trained, widening):
     """The recordings are the voice's own speech, with a known widening."""
     voice = Voice.load(trained)
     model, is_pause = voice.backend.model, np.array(voice.profile.token_is_pause)
-    model.widening, generator, batches = widening, MelGenerator(model), {}
+    model.postprocessing.widening, generator, batches = widening, MelGenerator(model), {}
     for text in TEXTS:
         sentence = next(voice.read(text))
         tokens = np.array(voice.token_ids(sentence.phonemes, sentence.token_languages))
@@ -37,17 +37,17 @@ def test_the_voice_gets_the_pitch_spread_of_its_recordings(trained, widening):
         pitch = made.pitch[None]
         batches[example] = Batch(*[None] * 3, made.mel[None], pitch.log(), pitch > 0, None)
 
-    model.widening = 0.2
+    model.postprocessing.widening = 0.2
     calibrate(model, lambda examples: batches[examples[0]], list(batches))
-    assert model.widening == pytest.approx(widening, abs=0.03)
+    assert model.postprocessing.widening == pytest.approx(widening, abs=0.03)
 
 
 def test_the_measurements_are_stored_and_exported(trained, tmp_path):
     model = Voice.load(trained).backend.model
-    assert model.blur.power is None
-    assert not model.plain_questions
+    assert model.postprocessing.blur.power is None
+    assert not model.postprocessing.old_intonation
     voice = Voice.load(trained)
-    voice.backend.model.widening = 0.321
+    voice.backend.model.postprocessing.widening = 0.321
     export_pth(voice, tmp_path / "voice.pth")
     assert Voice.load(tmp_path / "voice.pth").backend.fingerprint == voice.backend.fingerprint
     assert voice.backend.fingerprint != Voice.load(trained).backend.fingerprint
