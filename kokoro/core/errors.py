@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -53,9 +54,11 @@ def check_version(path: Path, found: int, newest_known: int) -> None:
 def require_extra(extra: str, *modules: str) -> None:
     """Fail with the install command if a module of an optional extra is missing."""
     if missing := [name for name in modules if find_spec(name) is None]:
+        fix = f"Run: pip install 'kokoro-russian[{extra}]'"
+        if "onnxruntime" in missing and sys.version_info >= (3, 15):
+            fix = "The extra has no onnxruntime for Python 3.15 or later. Use Python 3.14."
         raise KokoroError(
-            f"This needs {' and '.join(missing)}, from the optional `{extra}` extra.",
-            f"Run: pip install 'kokoro-russian[{extra}]'",
+            f"This needs {' and '.join(missing)}, from the optional `{extra}` extra.", fix
         )
 
 

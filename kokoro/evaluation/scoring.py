@@ -1,9 +1,7 @@
 """Scoring the takes with the recogniser and the MOS predictors. Results are cached by audio."""
 
 import logging
-import sys
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -62,13 +60,6 @@ def add_transcripts(
 
 
 def add_dnsmos(rows: list[SentenceScores], folder: Path, cache: Results) -> None:
-    # The optional extra doesn't install onnxruntime on Python 3.15 or later.
-    if sys.version_info >= (3, 15) and not find_spec("onnxruntime"):
-        log.warning(
-            "The DNSMOS scores are missing, because they need onnxruntime. Install it if it has "
-            "a build for your Python, or use Python 3.14."
-        )
-        return
     if not _installed("The DNSMOS scores", "onnxruntime", "speechmos"):
         return
     for row, ending, scores in _rate(Dnsmos(), "DNSMOS", rows, folder, cache):
@@ -120,7 +111,7 @@ def _installed(figures: str, *modules: str) -> bool:
 def warn_missing(figures: str, error: KokoroError) -> None:
     log.warning(
         "%s are missing. %s\n%s; then `dvc repro`.",
-        *(figures, error.cause, error.fix),
+        *(figures, error.cause, error.fix.rstrip(".")),
     )
 
 
