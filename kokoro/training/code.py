@@ -27,7 +27,7 @@ _NO_EFFECT_ON_WEIGHTS = (
     "kokoro.text",
 )
 # The acoustic model uses these modules only when it is calibrated, after its last step. A change in
-# them would move the calibration too little to be worth a new training run.
+# them leaves the weights the same, so it starts no new run, and the voice keeps its calibration.
 _ONLY_FOR_CALIBRATION = (
     "kokoro.audio.mel",
     "kokoro.audio.pitch",

@@ -147,12 +147,17 @@ train:
   lr: auto
   # The number of passes over the training clips.
   epochs: auto
+  # End the run after this many steps, even in the middle of an epoch. The learning rate's schedule
+  # is shortened to fit. null sets no limit.
+  max_steps: null
   # The random seed for the first weights, the order of the batches and dropout.
   seed: 0
   # Continue a run even if its settings or data differ. Give auto for the latest run, or a folder,
   # or a checkpoint.
   resume: null
-  # A trained voice whose weights the run starts from. The optimiser and the schedule start anew.
+  # The weights that the run starts from: the path of a trained voice, shipped for the base voice,
+  # or null for random weights. auto, which `kokoro init` writes, takes the base voice if the corpus
+  # has under an hour of speech and the `model` and `audio` settings fit that voice.
   fine_tune: null
   # cpu, mps, cuda or cuda:N. auto takes CUDA if it is there, then MPS, then the CPU.
   device: auto
@@ -323,7 +328,7 @@ evaluate:
   # A Whisper model's Hugging Face name or folder. null leaves CER and WER out.
   recognizer: openai/whisper-small
   # Clips decoded together. With whisper-small each adds up to 0.15 GB.
-  recognizer_batch: 16
+  recognizer_batch: 8
   # Where the recogniser runs: auto (CUDA, else MPS, else CPU), cpu, mps, cuda or cuda:N.
   device: auto
   # Also transcribe the vocoded recordings, to see how many errors the vocoder causes.
