@@ -11,7 +11,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from kokoro.models.acoustic.tones import CONTOURS, OLD_RISE, Knot, Moment
+from kokoro.models.acoustic.question import PEAK_SHARE, question_contour
+from kokoro.models.acoustic.tones import CONTOURS, Knot, Moment
 from kokoro.settings.profile import CorpusProfile
 from kokoro.voice.utterance import PAUSE, STRESSED_VOWEL, TONES, VOWEL, Utterance
 
@@ -23,8 +24,6 @@ SEMITONE = math.log(2) / 12
 _LEAST_UNIT, _MOST_UNIT = 2.5 * SEMITONE, 4 * SEMITONE
 # This share of the network's own pitch movement is kept between an accent and a later stress.
 _TAIL_SHARE = 0.45
-# If a contour has `keeps_shape`, the peaks before its accent stay below this level.
-_HEAD_CEILING = 1.3
 # The predicted pitch changes two or three times as much from frame to frame as a recording's does,
 # which makes the voice rough. Smoothing over this time brings it near the recordings' level.
 _JITTER_SECONDS = 0.012
@@ -57,11 +56,11 @@ class Intonation(nn.Module):
     """Applies accents to the predicted pitch, durations and energy. It has no weights."""
 
     knots: Tensor  # [tones, lines, knots, the fields of a `Knot`]
-    head: Tensor  # This field and the next four are [tones, 1]. `Contour` describes them.
-    keeps_shape: Tensor
+    head: Tensor  # This field and the next three are [tones, 1]. `Contour` describes them.
     longer: Tensor
     louder: Tensor
     replaces: Tensor
+    is_question: Tensor  # [tones, 1]: whether `question_contour` replaces the tone's lines
     mean: Tensor  # [speakers], the mean log pitch
     unit: Tensor
     jitter_kernel: Tensor
@@ -72,14 +71,13 @@ class Intonation(nn.Module):
         super().__init__()
         self.rate = profile.audio.frame_rate
         self.crossfade = _CROSSFADE_SECONDS * self.rate
-        table = {**CONTOURS, "rise": OLD_RISE} if is_old else CONTOURS
-        contours = [table[tone] for tone in TONES]
+        contours = [CONTOURS[tone] for tone in TONES]
         pitches = [profile.statistics.log_pitch[speaker] for speaker in profile.speakers]
         lines = [(each.final, each.before_vowel, each.before_stress) for each in contours]
         for name, values in {
             "knots": [[_padded(line) for line in three] for three in lines],
             "head": [[each.head] for each in contours],
-            "keeps_shape": [[each.keeps_shape] for each in contours],
+            "is_question": [[tone == "rise" and not is_old] for tone in TONES],
             "longer": [[each.longer] for each in contours],
             "louder": [[each.louder] for each in contours],
             "replaces": [[each.replaces] for each in contours],
@@ -118,11 +116,9 @@ class Intonation(nn.Module):
         knot_times = knot_times + share * phrases.vowel_length + seconds * self.rate
         line = _interpolate(knot_times, level, times)
         kept = self._kept_share(self.head[tone], knot_times[:, 1:2], phrases, times)
-        keeps_shape = self.keeps_shape[tone]
-        head = torch.where(keeps_shape, _below(_HEAD_CEILING, slow), slow).clamp(-2, 2)
-        contour, in_tail = line + kept * head, keeps_shape * self._tail(phrases, times)
-        contour = contour - in_tail * (contour - slow).clamp(min=0)
-        contour = smooth(contour, self.corner_kernel) + ripple
+        contour = smooth(line + kept * slow.clamp(-2, 2), self.corner_kernel) + ripple
+        asked = self._questions(own, phrases, times)
+        contour = torch.where(self.is_question[tone], asked, contour)
 
         replaces = self.replaces[tone]
         opacity = replaces * self._window(phrases, times)
@@ -181,10 +177,10 @@ class Intonation(nn.Module):
         in_tail = (torch.minimum(times - after, stress - times) / fade).clamp(0, 1)
         return head * ((onset - times) / self.crossfade).clamp(0, 1) + _TAIL_SHARE * in_tail
 
-    def _tail(self, phrases: _Phrases, times: Tensor) -> Tensor:
-        """[accents, frames]: rises from 0 to 1 during the fall after the accent, if it has one."""
-        fall = _QUICKEST_FALL_SECONDS * self.rate
-        return (1 + (times - phrases.at(Moment.AFTER)) / fall).clamp(0, 1) * (phrases.line > 0)
+    def _questions(self, own: Tensor, phrases: _Phrases, times: Tensor) -> Tensor:
+        peak = phrases.at(Moment.VOWEL) + PEAK_SHARE * phrases.vowel_length
+        seconds, end = (times - peak) / self.rate, (phrases.at(Moment.END) - peak) / self.rate
+        return question_contour(own, seconds, end, phrases.line == 0)
 
     def _window(self, phrases: _Phrases, times: Tensor) -> Tensor:
         """[accents, frames]: 1 over each phrase and the pause after it, fading to 0 outside."""
@@ -198,11 +194,6 @@ def smooth(curves: Tensor, kernel: Tensor) -> Tensor:
     radius = kernel.shape[0] // 2
     padded = F.pad(curves[:, None], (radius, radius), "replicate")
     return F.conv1d(padded, kernel[None, None])[:, 0]
-
-
-def _below(ceiling: float, levels: Tensor) -> Tensor:
-    """Compress the positive levels, so that they keep their shape but never reach `ceiling`."""
-    return torch.minimum(levels, ceiling * (levels / ceiling).tanh())
 
 
 def _interpolate(knot_times: Tensor, levels: Tensor, times: Tensor) -> Tensor:

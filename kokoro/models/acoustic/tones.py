@@ -52,11 +52,6 @@ class Contour(NamedTuple):
     """For an accent with a stressed vowel after it."""
     head: float = 1.0
     """The share of the network's own pitch movement that is kept before the accent."""
-    keeps_shape: bool = False
-    """Whether the network's own contour is kept around the accent.
-
-    Before the accent its peaks are lowered. After the accent it is used where it is below the line.
-    """
     longer: float = 1.0
     """A factor on the accented vowel's length."""
     louder: float = 0.0
@@ -79,10 +74,13 @@ def _end(level: float, seconds: float = 0.0) -> Knot:
 
 
 def _rise() -> Contour:
-    """IK-3, a yes-no question: a sharp rise on the stressed syllable, then a fall on later ones."""
+    """IK-3, a yes-no question: a sharp rise on the stressed syllable, then a fall on later ones.
+
+    Only voices of format versions 1 and 2 use these lines. Newer voices use `question_contour`.
+    """
     leap = [_onset(0.1), _vowel(0.1, 1.5), _vowel(0.55, 2.7), _vowel(1.1, 2.8)]
     falling = [*leap, Knot(Moment.AFTER, -0.7), _end(-1.6)]
-    return Contour(leap, falling, falling, keeps_shape=True, longer=1.15, louder=0.15)
+    return Contour(leap, falling, falling, head=0.35, longer=1.15, louder=0.15)
 
 
 def _peak(height: float) -> tuple[list[Knot], list[Knot]]:
@@ -147,5 +145,3 @@ CONTOURS: dict[Tone | None, Contour] = {
     "list": _lift(0.45),
     "comma": _lift(0.35),
 }
-OLD_RISE = _rise()._replace(head=0.35, keeps_shape=False)
-"""A voice of format version 1 or 2 keeps this contour, so that its questions sound the same."""
