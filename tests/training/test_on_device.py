@@ -5,6 +5,7 @@ import torch
 
 from kokoro import Voice
 from tests.training.support import MODEL, logged, train
+from tests.training.vocoder.test_vocoder import run, task
 
 pytestmark = pytest.mark.parametrize(
     "device",
@@ -47,3 +48,11 @@ def test_speech_matches_the_cpus(index, trained, device):
         Voice.load(trained, device=name).vocode(made.mel, made.pitch) for name in (device, "cpu")
     )
     assert (ours.samples - theirs.samples).std() < 0.1 * theirs.samples.std()
+
+
+def test_a_vocoders_losses_match_the_cpus(index, tmp_path, device):
+    ours, theirs = (
+        run(task(index, tmp_path, device=name, epochs=2), tmp_path, name).curves[-1]
+        for name in (device, "cpu")
+    )
+    assert ours["val_mel_loss"] == pytest.approx(theirs["val_mel_loss"], rel=0.05)
