@@ -131,7 +131,7 @@ def test_the_wheel_holds_the_librarys_own_files_and_no_weights(wheel):
 
 def test_the_source_archive_builds_the_same_wheel(wheel, tmp_path):
     with tarfile.open(build(SdistBuilder, ROOT / "lite", tmp_path)) as archive:
-        archive.extractall(tmp_path / "source", filter="data")
+        archive.extractall(tmp_path / "source")
     again = build(WheelBuilder, next((tmp_path / "source").iterdir()), tmp_path)
     with zipfile.ZipFile(wheel) as first, zipfile.ZipFile(again) as second:
         assert sorted(first.namelist()) == sorted(second.namelist())

@@ -26,7 +26,7 @@ def graph(once, duet):
     def build(folder):
         export_pth(duet, folder / "duet.pth")
         export(folder / "duet.pth", folder / "Duet 2.tar.gz")
-        shutil.unpack_archive(folder / "Duet 2.tar.gz", folder / "голос", filter="data")
+        shutil.unpack_archive(folder / "Duet 2.tar.gz", folder / "голос")
 
     return once("piper", build) / "голос" / "ru_RU-duet-medium.onnx"
 
