@@ -8,8 +8,9 @@ from torch import Tensor, nn
 
 from kokoro.models.acoustic import variation
 from kokoro.models.acoustic.contrast import REACH, Contrast
+from kokoro.models.acoustic.curves import smooth
 from kokoro.models.acoustic.decoder import Conditions
-from kokoro.models.acoustic.intonation import SEMITONE, Intonation, smooth
+from kokoro.models.acoustic.intonation import SEMITONE, Intonation
 from kokoro.models.acoustic.length_regulation import Timeline
 from kokoro.models.acoustic.model import AcousticModel
 from kokoro.voice.backend import Prediction
@@ -75,7 +76,11 @@ class MelGenerator(nn.Module):
         if model.variation:
             change = timeline.expand(pitch_change[..., None])[..., 0]
             widening = model.postprocessing.widening * utterance.expressiveness
-            pitch = variation.varied_pitch(pitch, voiced, change, widening)
+            varied = variation.varied_pitch(pitch, voiced, change, widening)
+            is_old = model.postprocessing.old_intonation
+            pitch = (variation.clip_new_peaks if is_old else variation.lower_new_peaks)(
+                varied, pitch
+            )
         log_pitch = model.scales.log_pitch(pitch.clamp(-5, 5), speaker)
         log_pitch = self.intonation(log_pitch[0], timeline.durations[0], utterance)[None]
         log_pitch = log_pitch + _pitch_shift(utterance.pitch, timeline)

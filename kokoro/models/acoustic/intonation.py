@@ -11,6 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from kokoro.models.acoustic.curves import smooth
 from kokoro.models.acoustic.question import PEAK_SHARE, question_contour
 from kokoro.models.acoustic.tones import CONTOURS, Knot, Moment
 from kokoro.settings.profile import CorpusProfile
@@ -33,7 +34,7 @@ _CORNER_SECONDS = 0.014  # A contour's corners are smoothed over this time.
 _CROSSFADE_SECONDS = 0.15  # The length of the fade between the network's pitch and a contour.
 _QUICKEST_FALL_SECONDS = 0.14
 _KNOTS = 8  # The number of knots in the longest line of any contour.
-_BEFORE_VOWEL, _BEFORE_STRESS = 1, 2  # Indices of a contour's lines. `Contour.final` has index 0.
+_FINAL, _BEFORE_VOWEL, _BEFORE_STRESS = range(3)  # The indices of a contour's lines.
 
 
 class _Phrases(NamedTuple):
@@ -179,21 +180,13 @@ class Intonation(nn.Module):
 
     def _questions(self, own: Tensor, phrases: _Phrases, times: Tensor) -> Tensor:
         peak = phrases.at(Moment.VOWEL) + PEAK_SHARE * phrases.vowel_length
-        seconds, end = (times - peak) / self.rate, (phrases.at(Moment.END) - peak) / self.rate
-        return question_contour(own, seconds, end, phrases.line == 0)
+        return question_contour(own, (times - peak) / self.rate, phrases.line == _FINAL)
 
     def _window(self, phrases: _Phrases, times: Tensor) -> Tensor:
         """[accents, frames]: 1 over each phrase and the pause after it, fading to 0 outside."""
         start = phrases.start - self.crossfade
         end = torch.maximum(phrases.at(Moment.END) + self.crossfade, phrases.next_phone)
         return (torch.minimum(times - start, end - times) / self.crossfade).clamp(0, 1)
-
-
-def smooth(curves: Tensor, kernel: Tensor) -> Tensor:
-    """Convolve [curves, frames] with a kernel of odd length, repeating the edge frames."""
-    radius = kernel.shape[0] // 2
-    padded = F.pad(curves[:, None], (radius, radius), "replicate")
-    return F.conv1d(padded, kernel[None, None])[:, 0]
 
 
 def _interpolate(knot_times: Tensor, levels: Tensor, times: Tensor) -> Tensor:

@@ -15,5 +15,5 @@ class Postprocessing(BaseModel):
     old_intonation: bool = False
     """Whether the voice keeps the intonation of format versions 1 and 2.
 
-    Its pitch is then not smoothed, and its questions have a flatter contour.
+    Its pitch is then not smoothed, and its high peaks and its questions are flatter.
     """

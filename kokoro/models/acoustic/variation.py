@@ -12,6 +12,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from kokoro.models.acoustic.curves import lower_peaks
 from kokoro.models.layers.blocks import Stack, StackShape
 
 SEEDS = 65521
@@ -26,9 +27,8 @@ _USUAL = (0.3, 0.55)  # roughly, the standard deviations of the two residuals
 # A sampled residual is limited to this many standard deviations. A larger residual would sound like
 # a word stress.
 _FARTHEST = 2.2
-# Pitch peaks that variation adds are compressed above `_KNEE`, and reach at most `_KNEE +
-# _HEADROOM`. Both are in standard deviations of the speaker's pitch.
-_KNEE, _HEADROOM = 1.4, 0.4
+_HIGHEST = 1.8  # The limit for a new pitch peak, in standard deviations of the speaker's pitch.
+_HEADROOM = 0.4  # Clipping starts this far below the limit.
 _SMOOTHING_FRAMES = 15
 _SEED_STRIDE = 10007
 
@@ -128,11 +128,16 @@ def varied_pitch(average: Tensor, voiced: Tensor, change: Tensor, widening: Tens
     window = torch.hann_window(_SMOOTHING_FRAMES + 1, device=change.device)[1:]
     kernel = (window / window.sum())[None, None]
     smoothed = F.conv1d(change[:, None], kernel, padding=_SMOOTHING_FRAMES // 2)[:, 0]
-    return limit_new_peaks(widened + smoothed, average)
+    return widened + smoothed
 
 
-def limit_new_peaks(varied: Tensor, average: Tensor) -> Tensor:
-    """Round off the peaks that variation added. In Russian, a tall peak is heard as a question."""
-    excess = (varied - _KNEE).clamp(min=0)
+def lower_new_peaks(varied: Tensor, average: Tensor) -> Tensor:
+    """Lower the peaks that variation added. In Russian, a tall peak is heard as a question."""
+    return lower_peaks(varied, average.clamp(min=_HIGHEST))
+
+
+def clip_new_peaks(varied: Tensor, average: Tensor) -> Tensor:
+    """Flatten the peaks that variation added, as a voice of format version 2 does."""
+    excess = (varied - (_HIGHEST - _HEADROOM)).clamp(min=0)
     rounded = varied - excess + _HEADROOM * (excess / _HEADROOM).tanh()
     return torch.maximum(rounded, torch.minimum(varied, average))

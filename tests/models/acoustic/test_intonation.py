@@ -107,9 +107,23 @@ def test_the_focus_towers_over_the_networks_own_peaks(seed):
 def test_a_question_keeps_the_networks_movements_around_its_focus():
     text = "Мама вчера купила свежий хлеб?"
     low, high = (laid(text, own=lambda n, at=at: np.full(n, at))[1] for at in (-6, 2))
-    assert (low[0], low[7]) == pytest.approx((-6, -6), abs=0.5)
+    assert (low[0], low[7]) == pytest.approx((-6, -6.6), abs=0.5)
     assert high[0] == pytest.approx(2, abs=0.5)
     assert max(high[7:]) < 0  # The pitch still falls after the focus.
+
+
+@pytest.mark.parametrize(
+    "text", ["Мама вчера купила свежий хлеб?", "Мама вчера не звонила вам?", "Он нам не звонил?"]
+)
+def test_a_question_has_no_flat_stretch(text):
+    contour, _ = laid(text, own=lambda frames: 5 + 4 * np.sin(np.arange(frames) / 7))
+    steps = np.lib.stride_tricks.sliding_window_view(np.abs(np.diff(contour)), 5)
+    assert steps.max(1).min() > 0.02
+
+
+def test_a_last_stress_stays_high_where_the_network_falls():
+    contour, _ = laid("Он звонил?", own=lambda frames: np.linspace(4, -8, frames))
+    assert contour[-1] > contour.max() - 1.5 > 6
 
 
 @pytest.mark.parametrize("text", ["В?", "Не?", "А ты?", "Где он?", "*Ты* *да*!", "Чай или в?"])

@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 import torch
 
-from kokoro.models.acoustic.variation import Variation, limit_new_peaks
+from kokoro.models.acoustic.variation import Variation, clip_new_peaks, lower_new_peaks
 from kokoro.models.layers.blocks import StackShape
 from kokoro.settings.model import ModelSettings
 from kokoro.settings.train import TrainSettings
@@ -63,11 +64,13 @@ def test_a_reading_is_wider_than_the_average_one_and_in_its_register():
     assert 1.1 < reading.std() / average.std() < 1.3
 
 
-def test_only_the_average_reading_may_peak_as_high_as_a_question():
-    lively, average = torch.tensor([[-3.0, 1.0, 2.9, 2.9], [-2.0, 0.5, 1.5, 2.4]])
-    torch.testing.assert_close(
-        limit_new_peaks(lively, average), torch.tensor([-3.0, 1.0, 1.8, 2.4]), atol=0.01, rtol=0
-    )
+@pytest.mark.parametrize("limit", [lower_new_peaks, clip_new_peaks])
+@pytest.mark.parametrize(("average", "highest"), [(0.5, 1.8), (2.4, 2.4)])
+def test_only_the_average_reading_may_peak_as_high_as_a_question(limit, average, highest):
+    lively = 2.9 * torch.sin(torch.arange(200) / 20)[None]
+    limited = limit(lively, torch.full_like(lively, average))
+    assert limited.max() == pytest.approx(highest, abs=0.01)
+    assert limited.min() == lively.min()
 
 
 def test_no_seed_changes_which_phones_of_a_word_are_long():
