@@ -9,7 +9,6 @@ import argparse
 import gzip
 import sys
 from collections.abc import Sequence
-from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 
@@ -25,7 +24,7 @@ from kokoro.corpus.rows import CorpusFindings
 from kokoro.evaluation.distill_mos import DistillMos
 from kokoro.evaluation.dnsmos import Dnsmos
 from kokoro.recognition.error_rates import comparable, count_errors
-from kokoro.recognition.speaker_encoder import RATE, SpeakerEncoder, similarity
+from kokoro.recognition.speaker_encoder import SpeakerEncoder, similarity
 from kokoro.recognition.whisper import Recognizer
 
 SOUNDS = Path("/usr/share/asterisk/sounds/ru_RU_f_IvrvoiceRU")
@@ -36,13 +35,13 @@ REFERENCES, REFERENCE_SECONDS = 24, (3, 7.5)
 TARGETS = {10: (0.15, 0.02, 0.03), 2: (0.30, 0.03, 0.05)}
 
 
-def write_corpus(folder: Path, minutes: float) -> list[Path]:
-    """Write `folder`/corpus. Return longer recordings that are not in it."""
+def write_corpus(folder: Path, minutes: float) -> dict[Path, str]:
+    """Write `folder`/corpus. Return longer recordings that are not in it, with their texts."""
     lines = gzip.decompress(TEXTS.read_bytes()).decode("utf-8-sig").splitlines()
     prompts = sorted(
         read_prompts(TEXTS, lines, CorpusFindings()), key=lambda it: hash_values(it.id)
     )
-    references: list[Path] = []
+    references: dict[Path, str] = {}
     rows, left = [], 60 * minutes
     for prompt in prompts:
         source = SOUNDS / f"{prompt.id}.g722"
@@ -51,8 +50,9 @@ def write_corpus(folder: Path, minutes: float) -> list[Path]:
         samples, rate = read_audio(source)
         name, seconds = prompt.id.replace("/", "-"), len(samples) / rate
         if len(references) < REFERENCES and REFERENCE_SECONDS[0] < seconds < REFERENCE_SECONDS[1]:
-            references.append(folder / "recordings" / f"{name}.wav")
-            write_audio(references[-1], samples, rate)
+            file = folder / "recordings" / f"{name}.wav"
+            write_audio(file, samples, rate)
+            references[file] = prompt.text
         elif seconds <= left:
             write_audio(folder / "corpus" / "wavs" / f"{name}.wav", samples, rate)
             rows.append(f"{name}|{prompt.text}\n")
@@ -69,32 +69,25 @@ def speak(voice: Voice, texts: Sequence[str], folder: Path, speaker: str | None)
 
 
 def ratings(files: Sequence[Path], references: Sequence[Path]) -> dict[str, float]:
-    """Mean scores. A file's similarity is to the mean vector of the other references."""
-    vectors = dict(SpeakerEncoder()(list({*files, *references})))
     dnsmos = [scores for _, scores in Dnsmos()(files)]
     return {
         "Distill-MOS": fmean(score for _, score in DistillMos()(files)),
         "P.808": fmean(scores["p808"] for scores in dnsmos),
         "OVRL": fmean(scores["ovrl"] for scores in dnsmos),
-        "similarity": fmean(
-            similarity(vectors[file], [vectors[it] for it in references if it != file])
-            for file in files
-        ),
+        "similarity": likeness(files, references),
     }
 
 
-def similarity_at_like_length(files: Sequence[Path], references: Sequence[Path]) -> float:
-    """The recordings' similarity when each is cut to the length of one of `files`.
+def likeness(files: Sequence[Path], references: Sequence[Path]) -> float:
+    """The mean similarity of the files to the references.
 
-    A short clip gets a lower similarity, even if it is a recording of the speaker.
+    A file is not compared with the reference that has its name, because that has the same words.
     """
-    encoder, scores = SpeakerEncoder(), []
-    vectors = dict(encoder(references))
-    for file, reference in zip(files, cycle(references)):
-        others = [vectors[it] for it in references if it != reference]
-        start = read_audio(reference, RATE)[0][: len(read_audio(file, RATE)[0])]
-        scores.append(similarity(encoder.embed(start), others))
-    return fmean(scores)
+    vectors = dict(SpeakerEncoder()(list({*files, *references})))
+    return fmean(
+        similarity(vectors[file], [vectors[it] for it in references if it.name != file.name])
+        for file in files
+    )
 
 
 def error_rate(files: Sequence[Path], texts: Sequence[str]) -> float:
@@ -111,7 +104,8 @@ def main() -> None:
     parser.add_argument("--from-scratch", action="store_true", help="don't use the base voice")
     options = parser.parse_args()
     folder, texts = options.folder.resolve(), SENTENCES.read_text("utf-8").splitlines()
-    references = write_corpus(folder, options.minutes)
+    recorded = write_corpus(folder, options.minutes)
+    references = list(recorded)
     init = [sys.executable, "-m", "kokoro", "init", "project", "--corpus", "corpus"]
     run_measured(init + ["--from-scratch"] * options.from_scratch, folder)
     seconds, _ = run_measured(["dvc", "repro", "stages/dvc.yaml:save_voice"], folder / "project")
@@ -126,8 +120,11 @@ def main() -> None:
         target = f"within {limits[name]}" if name in limits else ""
         is_met = theirs[name] - score <= limits.get(name, np.inf)
         row(name, f"{score:.3f}, recordings {theirs[name]:.3f}", target, is_met)
-    cut = similarity_at_like_length(files, references)
-    row("", f"{cut:.3f} for recordings that are cut to the sentences' lengths")
+    # The speaker encoder also responds to a clip's words and length.
+    same_words = [folder / "same_words" / file.name for file in references]
+    for text, file in zip(recorded.values(), same_words, strict=True):
+        voice.synthesize(text).save(file)
+    row("", f"{likeness(same_words, references):.3f} when the voice speaks the recordings' texts")
     cer = error_rate(files, texts)
     row("CER", f"{cer:.1%}", f"at most {errors:.0%}", cer <= errors)
 

@@ -48,8 +48,12 @@ def add_transcripts(
         # Only the synthesis of an everyday sentence is transcribed, because its other takes are
         # excerpts with different words.
         files |= take_files(everyday[:_EVERYDAY_TRANSCRIBED], ["synthesis"], folder)
-        recognizer = whisper.in_language(language)
-        for file, text in cached_scores(recognizer, list(files), cache, "Transcribing").items():
+        try:
+            texts = cached_scores(whisper.in_language(language), list(files), cache, "Transcribing")
+        except KokoroError as error:
+            warn_missing("CER and WER", error)
+            continue
+        for file, text in texts.items():
             row, ending = files[file]
             heard = comparable(text, language)
             errors = count_errors(row["reference"], heard)
@@ -74,10 +78,7 @@ def add_distill_mos(rows: list[SentenceScores], folder: Path, cache: Results) ->
 
 
 def cached_scores(scorer: Scorer, files: list[Path], cache: Results, title: str) -> dict[Path, Any]:
-    """Return a result for every file, or for no file if any result is missing.
-
-    A mean over a random subset of the files would be misleading.
-    """
+    """Return each file's result. The scorer gets only the files that are not in the cache."""
     identity = scorer.identity
     keys = {file: hash_values(identity, hash_file(file)) for file in files}
     if missing := [file for file in files if keys[file] not in cache]:
@@ -85,8 +86,6 @@ def cached_scores(scorer: Scorer, files: list[Path], cache: Results, title: str)
             for file, result in scorer(missing):
                 cache[keys[file]] = result
                 advance()
-    if any(key not in cache for key in keys.values()):
-        return {}
     return {file: cache[key] for file, key in keys.items()}
 
 

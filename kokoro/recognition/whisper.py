@@ -87,15 +87,7 @@ class Recognizer:
         return [name.strip("<|>") for name in names]
 
     def __call__(self, files: Sequence[Path]) -> Iterator[tuple[Path, str]]:
-        """Yield each file with its transcript. Without a model, warn and yield nothing."""
-        try:
-            self.load()
-        except KokoroError as error:
-            log.warning(
-                "CER and WER are missing. %s\n%s; then `dvc repro`.",
-                *(error.cause, error.fix.rstrip(".")),
-            )
-            return
+        """Yield each file with its transcript, the shortest files first."""
         # Sort the files by length here, so that each batch can be yielded as soon as it is done.
         files = sorted(files, key=lambda file: len(read_audio(file, RATE)[0]))
         for start in range(0, len(files), self.batch_size):

@@ -187,23 +187,21 @@ def test_features_of_another_mel_are_refused(run):
         run(*QUICK)
 
 
-def test_scores_are_all_or_none(tmp_path):
+def test_a_scorer_gets_each_file_only_once(tmp_path):
+    asked = []
+
     class Scorer:
-        identity, working = "one", True
+        identity = "one"
 
         def __call__(self, files):
-            return ((file, file.read_text()) for file in files if self.working)
+            asked.extend(files)
+            return ((file, file.read_text()) for file in files)
 
-    files, scorer, cache = (
-        [tmp_path / "a", tmp_path / "b"],
-        Scorer(),
-        open_cache(tmp_path / "cache"),
-    )
-    for file in files:
+    a, b, scorer, cache = tmp_path / "a", tmp_path / "b", Scorer(), open_cache(tmp_path / "cache")
+    for file in (a, b):
         file.write_text(file.name)
-    cached_scores(scorer, files[:1], cache, "")
-    scorer.working = False
-    assert cached_scores(scorer, files[:1], cache, "") == {files[0]: "a"}
-    assert cached_scores(scorer, files, cache, "") == {}
+    cached_scores(scorer, [a], cache, "")
+    assert cached_scores(scorer, [a, b], cache, "") == {a: "a", b: "b"}
     scorer.identity = "another"
-    assert cached_scores(scorer, files[:1], cache, "") == {}
+    cached_scores(scorer, [a], cache, "")
+    assert asked == [a, b, a]
