@@ -2,7 +2,8 @@
 
 The method is Boersma's (1993). The candidates are the peaks of each frame's autocorrelation,
 divided by the autocorrelation of the window, so that a perfectly periodic sound scores 1 at any
-period. A Viterbi search then picks a smooth path through the candidates.
+period. A Viterbi search then picks a smooth path through the candidates, and `fine_pitch`
+makes that path exact.
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
+from kokoro.audio.fine_pitch import refine_pitch
 from kokoro.audio.io import Samples, resample
 from kokoro.audio.mel import pad_for_frames
 from kokoro.settings.audio import AudioSettings
@@ -62,12 +64,15 @@ def track_pitch(
     samples = samples.astype(np.float32, copy=False)
     if features.pitch_tracker == "pyin":
         return _pyin(samples, audio, features)
-    candidates = _find_candidates(samples, audio, features)
+    low, frames = resample(samples, audio.sample_rate, _RATE), len(samples) // audio.hop_length
+    centres = np.rint((np.arange(frames) + 0.5) * _RATE / audio.frame_rate).astype(np.intp)
+    candidates = _find_candidates(low, centres, features)
     # State 0 is "unvoiced", and the others are the candidates.
     scores = np.column_stack([_unvoiced_scores(candidates), _voiced_scores(candidates)])
     costs = _transition_costs(candidates) * np.float32(audio.frame_rate / 100)
     states = _best_path(scores, costs)
-    return np.pad(candidates.hertz, ((0, 0), (1, 0)))[np.arange(len(states)), states]
+    rough = np.pad(candidates.hertz, ((0, 0), (1, 0)))[np.arange(frames), states]
+    return refine_pitch(low, _RATE, centres, rough)
 
 
 def pitch_spread(pitch: NDArray[np.floating]) -> float | None:
@@ -84,14 +89,11 @@ def pitch_spread(pitch: NDArray[np.floating]) -> float | None:
 
 
 def _find_candidates(
-    samples: Samples, audio: AudioSettings, features: FeatureSettings
+    low: Samples, centres: NDArray[np.intp], features: FeatureSettings
 ) -> _Candidates:
-    """Analyse one window around the centre of each mel frame."""
-    count = len(samples) // audio.hop_length
-    half = round(_PERIODS_PER_WINDOW * _RATE / features.pitch_min / 2)
-    low = np.pad(resample(samples, audio.sample_rate, _RATE), (half, half + 1))
-    windows = sliding_window_view(low, 2 * half + 1)
-    centres = np.rint((np.arange(count) + 0.5) * _RATE / audio.frame_rate).astype(int)
+    """Analyse one window around each of the `centres`. `low` has the sample rate `_RATE`."""
+    count, half = len(centres), round(_PERIODS_PER_WINDOW * _RATE / features.pitch_min / 2)
+    windows = sliding_window_view(np.pad(low, (half, half + 1)), 2 * half + 1)
 
     hertz = np.full((count, _CANDIDATES), features.pitch_min, dtype=np.float32)
     strength = np.full((count, _CANDIDATES), -np.inf, dtype=np.float32)

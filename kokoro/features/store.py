@@ -15,7 +15,7 @@ from kokoro.core.hashing import hash_values
 from kokoro.settings.audio import AudioSettings
 from kokoro.settings.features import FeatureSettings
 
-VERSION = 1
+VERSION = 2
 """Part of every key.
 
 Increase it when the same recording and settings would give different arrays.

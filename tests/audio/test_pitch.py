@@ -43,6 +43,15 @@ def test_a_glide_over_the_whole_range_is_followed_on_time():
     assert np.median(errors) < 6  # half a frame late would be 12
 
 
+@pytest.mark.parametrize("hertz", [120, 220, 400])
+def test_quick_movements_are_not_smoothed_away(hertz):
+    truth = hertz * (1 + 0.03 * np.sin(2 * np.pi * 20 * np.arange(RATE) / RATE))
+    pitch = track_pitch(vowel(truth), AUDIO, FEATURES)
+    assert (
+        cents(pitch, truth[128::256][: len(pitch)])[3:-3].mean() < 7
+    )  # the search alone: 10 to 12
+
+
 def test_a_voice_without_its_fundamental_keeps_its_pitch():
     pitch = track_pitch(vowel(np.full(RATE // 2, 100), lowest_harmonic=3), AUDIO, FEATURES)
     assert cents(pitch[3:-3], 100).max() < 20
