@@ -20,8 +20,9 @@ def lower_peaks(curves: Tensor, ceiling: Tensor | float) -> Tensor:
     Clipping would give the peak a flat top. Speech never holds one pitch exactly, so a flat top
     sounds like a machine.
     """
-    width = 2 * _PEAK_FRAMES + 1
-    excess = (curves - ceiling).clamp(min=0)
-    nearby = F.max_pool1d(excess[:, None], width, 1, _PEAK_FRAMES)[:, 0]
-    window = torch.hann_window(width + 1, device=curves.device)[1:]
+    excess = F.pad((curves - ceiling).clamp(min=0), (_PEAK_FRAMES, _PEAK_FRAMES))
+    frames = torch.arange(curves.shape[1], device=curves.device)
+    offsets = torch.arange(2 * _PEAK_FRAMES + 1, device=curves.device)
+    nearby = excess[:, frames[:, None] + offsets].amax(2)  # max_pool1d needs a fixed length in ONNX
+    window = torch.hann_window(2 * _PEAK_FRAMES + 2, device=curves.device)[1:]
     return curves - smooth(nearby, window / window.sum())
