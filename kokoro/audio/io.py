@@ -20,10 +20,10 @@ _MOST_COMPARED = 2**20
 _CANCELLING = 2  # a channel is inverted only if that raises the power of the mix by this factor
 
 
-def read_audio(path: Path, sample_rate: int | None = None) -> tuple[Samples, int]:
+def read_audio(path: Path | str, sample_rate: int | None = None) -> tuple[Samples, int]:
     """Return mono samples and their rate, which is `sample_rate` if that is given."""
     try:
-        channels, rate, truncation, _ = decode(path)
+        channels, rate, truncation, _ = decode(Path(path))
     except OSError as error:
         raise AudioError(
             f"{path} can't be opened: {error.strerror}.",
