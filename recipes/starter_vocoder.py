@@ -23,7 +23,7 @@ from kokoro.training.optim.muon import Muon
 from kokoro.training.vocoder.losses import RESOLUTIONS, Segments, VocoderObjective
 
 AUDIO = AudioSettings()
-STEPS, RATE, REFINER_RATE = 15000, 1e-3, 3e-3
+STEPS, RATE, REFINER_RATE = 24000, 1e-3, 3e-3
 # Strong critics improve women's voices, but they cost PESQ. So the last steps use the usual weight.
 STRONG_CRITICS, LAST_STEPS = 1.0, 600
 ONSETS = (256, 64, 48, 48)
