@@ -114,8 +114,8 @@ def main() -> None:
     voice = Voice.load(folder / "project" / "models" / "kokoro_russian")
     files = speak(voice, texts, folder / "spoken", None)
     ours, theirs = ratings(files, references), ratings(references, references)
-    quality, errors, likeness = TARGETS[options.minutes]
-    limits = {"Distill-MOS": quality, "similarity": likeness}
+    quality, errors, closeness = TARGETS[options.minutes]
+    limits = {"Distill-MOS": quality, "similarity": closeness}
     for name, score in ours.items():
         target = f"within {limits[name]}" if name in limits else ""
         is_met = theirs[name] - score <= limits.get(name, np.inf)
