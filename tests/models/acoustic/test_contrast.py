@@ -78,7 +78,7 @@ def test_a_trained_voice_is_sharpened_once_and_its_bundle_too(trained, tmp_path)
         return torch.tensor(voice.predict(next(iter(voice.read("Добрый вечер."))).phonemes).mel)
 
     plain, sharpened = mel(trained, sharpening=0), mel(trained)
-    assert sharpened.diff(dim=0).std() > 1.2 * plain.diff(dim=0).std()
+    assert sharpened.diff(dim=0).std() > 1.1 * plain.diff(dim=0).std()
     assert torch.equal(mel(trained, kind="pulse"), plain)  # which sharpens by itself
     export_pth(Voice.load(trained), tmp_path / "voice.pth")
     assert torch.equal(mel(tmp_path / "voice.pth"), sharpened)

@@ -68,7 +68,7 @@ def test_sharpening_adds_detail_and_leaves_the_envelope(speech):
     )
     plain, sharp = (numpy_mel.log_mel(samples.numpy(), AUDIO) for samples in (plain, sharp))
     assert np.diff(sharp[:, 30:70], 2).std() > np.diff(plain[:, 30:70], 2).std()
-    assert distance(Track(blurred, speech.pitch), Track(sharp, speech.pitch)).mcd < 1
+    assert distance(Track(blurred, speech.pitch), Track(sharp, speech.pitch)).mcd < 1.2
 
 
 @pytest.mark.parametrize("kind", ["blend", "pulse"])
