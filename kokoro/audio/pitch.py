@@ -3,7 +3,7 @@
 The method is Boersma's (1993). The candidates are the peaks of each frame's autocorrelation,
 divided by the autocorrelation of the window, so that a perfectly periodic sound scores 1 at any
 period. A Viterbi search then picks a smooth path through the candidates, and `fine_pitch`
-makes that path exact.
+corrects its values.
 """
 
 from dataclasses import dataclass
